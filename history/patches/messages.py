@@ -46,6 +46,8 @@ def split_messages(text: str, depth: int = 0) -> Iterator[Message]:
     """`depth` counts the MIME levels around the text."""
     if _HTML.match(text):
         raise NirReplayError("this is an HTML page; save the raw patch (its `plain` or `.patch` link)")
+    if not depth and "\r" in text.strip() and "\n" not in text.rstrip():
+        raise NirReplayError("its lines end in bare carriage returns; save it with LF or CRLF line ends")
     if _COLOURED_HEADER.search(text):
         text = _COLOUR.sub("", text)
     # One mail's attachments may have envelopes of their own.
@@ -129,7 +131,7 @@ def _mail(text: str, sender: str, depth: int) -> Iterator[Message]:
     bodies: list[str] = []
     attached: list[Message] = []
     for part, part_depth in mail.parts:
-        if part_depth > depth and (_ENVELOPE.match(part) or _LOG_START.match(part)):
+        if part_depth > depth and _is_whole_patch(part):
             attached += split_messages(part, part_depth)
         else:
             bodies.append(part)
@@ -151,13 +153,18 @@ def _mail(text: str, sender: str, depth: int) -> Iterator[Message]:
     yield from attached
 
 
+def _is_whole_patch(part: str) -> bool:
+    """Whether a mail's part has a title of its own, or is only a piece of the mail's text."""
+    has_title = _LOG_START.match(part) or _field(_mail_headers(part), "Subject")
+    return bool(_ENVELOPE.match(part) or (has_title and _DIFF_START.search(part)))
+
+
 def _log_entry(text: str) -> Message:
     preamble = _preamble(text)
-    title = re.search(r"^    (.*)", preamble, re.M)
+    first_paragraph = re.search(r"(?:^    [ \t]*+\S.*+\n?)++", preamble, re.M)
+    title = printable(" ".join(first_paragraph[0].split())) if first_paragraph else ""
     author, date = _name_of(_field(preamble, "Author")), _field(preamble, "Date|CommitDate")
-    return Message(
-        "log", printable(title[1]).strip() if title else "", author, _claimed_commit(preamble), text, date
-    )
+    return Message("log", title, author, _claimed_commit(preamble), text, date)
 
 
 def _page(text: str) -> Message:

@@ -61,6 +61,7 @@ class Scan:
         self._ends_mid_line = not body.endswith(("\n", "\r"))
         self._lines = body.removesuffix("\n").split("\n")
         self._at = 0
+        self._is_in_message = True
         self._is_after_separator = False
         self._next_diffstat: Diffstat | None = None
         while self._at < len(self._lines):
@@ -104,8 +105,9 @@ class Scan:
             self._report(f"truncated or damaged at the file header {excerpt(line)}; {FETCH_AGAIN}")
 
     def _read_section(self) -> None:
-        if self._is_after_separator and (self._is_mail or self._next_diffstat):
+        if self._is_after_separator and self._is_in_message and (self._is_mail or self._next_diffstat):
             # What came before the `---` line is the commit message, whatever it looks like.
+            self._is_in_message = False
             if self.sections:
                 self.notes.append("a diff within the commit message was not applied")
             self.sections, self.damage = [], ""
@@ -156,10 +158,14 @@ class Scan:
         old_left, new_left = (int(count or 1) for count in counts.groups())
         # A carriage return on the @@ line came in transit; one on the other lines alone is the file's own.
         transit_end = "\r" if lines[self._at].endswith("\r") else ""
+        # A terminal pads every line that is copied from it, headers included.
+        is_padded = header.endswith(" ") and section.headers["+++"].endswith(" ")
         body: list[str] = []
         self._at += 1
         while self._at < len(lines):
             line = lines[self._at].removesuffix(transit_end)
+            if is_padded:
+                line = line.rstrip(" \t")
             if line in ("", "\r"):
                 line = " " + line
             kind = line[0]
@@ -181,7 +187,7 @@ class Scan:
         is_changed = "+" in kinds or "-" in kinds
         restored = old_left if old_left == new_left and is_changed and _lost_blanks(kinds, old_left) else 0
         section.restored_lines.append(restored)
-        section.hunk_lines += [header, *body, *[" "] * restored]
+        section.hunk_lines += [header.rstrip(), *body, *[" "] * restored]
         section.ends_in_added_line = self._at == len(lines) and self._ends_mid_line and kinds.endswith("+")
         if not self.damage and (not is_changed or old_left != restored or new_left != restored):
             self._report(self._hunk_damage(section, body, is_complete=not old_left and not new_left))
