@@ -1,20 +1,27 @@
 """What a version declares, as frozen values. Places are not part of them: moving code changes nothing."""
 
+import re
+from collections.abc import Sequence
 from typing import ClassVar, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Kind = Literal[
     "record", "enum", "typedef", "macro", "function", "variable",
     "opcode", "intrinsic", "index", "source", "file", "unread",
 ]  # fmt: skip
 
+_FILLER = re.compile(
+    r"_*(pad|padding|unused|reserved|rsvd|spare|gap|filler|dummy)(_?\d+|_bits|_)?", re.IGNORECASE
+)
+
 
 class Value(Struct, frozen=True, array_like=True, gc=False):
     """The base of all stored values: immutable, compared by content."""
 
 
-class Declaration(Value, frozen=True, tag=True):
+class Declaration(Value, frozen=True, tag=True, tag_field="class"):
     """Anything that a snapshot holds by name."""
 
     kind: ClassVar[Kind]
@@ -55,6 +62,19 @@ class Member(Value, frozen=True):
     @property
     def is_union(self) -> bool:
         return self.type.partition("[")[0] == "union"
+
+    @property
+    def is_filler(self) -> bool:
+        """Whether it only takes up room: `_pad`, `reserved2`, a bit-field with no name."""
+        return not self.is_container if self.is_anonymous else bool(_FILLER.fullmatch(self.leaf))
+
+    @property
+    def declaration(self) -> str:
+        """As C would write it: `unsigned int per_view:1`."""
+        base, bracket, bounds = self.type.partition("[")
+        name = "" if self.is_anonymous else self.leaf
+        gap = "" if base.endswith("*") or not name else " "
+        return f"{base}{gap}{name}{bracket}{bounds}" + ("" if self.width is None else f":{self.width}")
 
 
 class Layout(Value, frozen=True):
@@ -112,7 +132,6 @@ class Enum(Declaration, frozen=True):
 class Typedef(Declaration, frozen=True):
     kind: ClassVar[Kind] = "typedef"
     type: str
-    foreign: bool = False
 
 
 class Macro(Declaration, frozen=True):
@@ -163,6 +182,10 @@ class Opcode(Declaration, frozen=True):
     input_types: tuple[str, ...]
     properties: tuple[str, ...] = ()
 
+    @property
+    def enumerator(self) -> str:
+        return f"nir_op_{self.name}"
+
 
 class Intrinsic(Declaration, frozen=True):
     """An intrinsic. A count of 0 components means as many as the instruction says."""
@@ -177,6 +200,10 @@ class Intrinsic(Declaration, frozen=True):
     flags: tuple[str, ...] = ()
     bit_sizes: tuple[int, ...] = ()
 
+    @property
+    def enumerator(self) -> str:
+        return f"nir_intrinsic_{self.name}"
+
 
 class Index(Declaration, frozen=True):
     """A kind of constant that intrinsics carry in `const_index`."""
@@ -184,6 +211,10 @@ class Index(Declaration, frozen=True):
     kind: ClassVar[Kind] = "index"
     type: str
     words: int = 1
+
+    @property
+    def enumerator(self) -> str:
+        return f"NIR_INTRINSIC_{self.name.upper()}"
 
     @property
     def type_name(self) -> str:
@@ -222,3 +253,15 @@ Entity = (
     | Opcode | Intrinsic | Index | Source | File | Unread
 )  # fmt: skip
 Key = tuple[Kind, str]
+
+
+def on_targets(entity: Entity, targets: Sequence[str]) -> Entity:
+    """A declaration without what only other targets make of it."""
+    if isinstance(entity, Record):
+        layouts = {target: entity.layouts[target] for target in targets if target in entity.layouts}
+        return replace(entity, layouts=layouts)
+    if isinstance(entity, Enum):
+        sizes = {target: entity.sizes[target] for target in targets if target in entity.sizes}
+        variants = {target: values for target, values in entity.variants.items() if target in targets}
+        return replace(entity, sizes=sizes, variants=variants)
+    return entity

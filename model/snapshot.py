@@ -133,7 +133,15 @@ class Snapshot:
                 del tables[kind][name]
             else:
                 tables[kind][name] = edit.new
-        result = Snapshot.__new__(Snapshot)
+        return self._of(tables)
+
+    def with_table(self, kind: Kind, entities: Iterable[Entity]) -> "Snapshot":
+        """This snapshot with these in place of all that it holds of one kind."""
+        return self._of({**self._tables, kind: {entity.name: entity for entity in entities}})
+
+    @classmethod
+    def _of(cls, tables: dict[Kind, dict[str, Any]]) -> "Snapshot":
+        result = cls.__new__(cls)
         result._tables = tables
         return result
 

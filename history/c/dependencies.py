@@ -1,0 +1,121 @@
+"""Which chunks need which, judged by the names that they mention. It errs on the side of more."""
+
+from collections.abc import Collection, Iterable
+
+from .chunks import Chunk
+from .facts import Facts, may_have_value
+
+
+class Dependencies:
+    """The chunks that have been read, with their facts."""
+
+    def __init__(self) -> None:
+        self.facts: dict[Chunk, Facts] = {}
+        self._declarers: dict[str, set[Chunk]] = {}
+        self._pieces: dict[Chunk, frozenset[str]] | None = None
+
+    def declared_by(self, chunk: Chunk) -> Collection[str]:
+        return self.facts[chunk].names if chunk in self.facts else ()
+
+    def put(self, chunk: Chunk, facts: Facts) -> None:
+        self.drop(chunk)
+        self.facts[chunk] = facts
+        for name in facts.names:
+            self._declarers.setdefault(name, set()).add(chunk)
+
+    def drop(self, chunk: Chunk) -> None:
+        for name in self.declared_by(chunk):
+            self._declarers[name].discard(chunk)
+        self.facts.pop(chunk, None)
+        if self._pieces is not None:
+            self._pieces.pop(chunk, None)
+
+    def declarers(self, name: str) -> Collection[Chunk]:
+        return self._declarers.get(name, ())
+
+    def needed_by(self, chunks: Collection[Chunk], changed: Collection[Chunk]) -> set[Chunk]:
+        """All that must be parsed to read `chunks`. What the `changed` ones declare is not known yet."""
+        unknown = [chunk for chunk in changed if chunk not in self.facts and not chunk.is_function]
+        new_macros = [chunk for chunk in unknown if chunk.macro]
+        needed = {*chunks, *unknown}
+        # A macro's body means nothing until it is used, and only one with a value is.
+        pending = [chunk for chunk in needed if not chunk.macro or may_have_value(chunk)]
+        names: set[str] = set()
+        pastes = False
+        while pending:
+            mentioned = set[str]().union(*(chunk.names for chunk in pending)) - names
+            names |= mentioned
+            pending = [each for name in mentioned for each in self._declarers.get(name, ())]
+            pending += [chunk for chunk in new_macros if chunk.macro in mentioned]
+            pastes = pastes or any(chunk.macro and "##" in chunk.text for chunk in pending)
+            needed.update(pending)
+        if pastes:
+            # A pasted name may be any macro. Any other that is missing shows as an error.
+            needed.update(chunk for chunk in self.facts if chunk.macro)
+        return needed
+
+    def mentioning(self, names: set[str]) -> set[Chunk]:
+        """The chunks that may hold one of these names once macros are expanded."""
+        found: set[Chunk] = set()
+        while names:
+            more = {chunk for chunk in self.facts if not names.isdisjoint(chunk.names)} | self._pasting(names)
+            names = {chunk.macro for chunk in more - found if chunk.macro}
+            found |= more
+        return found
+
+    def built_on(self, chunks: Iterable[Chunk]) -> set[Chunk]:
+        """The chunks whose facts may change with the content of these."""
+        found: set[Chunk] = set()
+        pending = [chunk for chunk in chunks if chunk in self.facts and not self.facts[chunk].only_signatures]
+        if not pending:
+            return found
+        candidates = [c for c, facts in self.facts.items() if not facts.only_signatures or "[" in c.text]
+        while pending:
+            types = set[str]().union(*(self.facts[chunk].types for chunk in pending))
+            values = set[str]().union(*(self.facts[chunk].names for chunk in pending)) - types
+            more = self._pasting(types | values)
+            more.update(chunk for chunk in candidates if not values.isdisjoint(chunk.names))
+            more.update(chunk for chunk in candidates if not types.isdisjoint(chunk.names_by_value))
+            pending = [chunk for chunk in more - found if not self.facts[chunk].only_signatures]
+            found |= more
+        return found
+
+    def note_pasting(self, chunks: Iterable[Chunk]) -> None:
+        """Work out, for those of these chunks that paste names together, the pieces that they have."""
+        if self._pieces is None:
+            return
+        pasting = {chunk.macro for chunk in self.facts if chunk.macro and "##" in chunk.text}
+        macros = [chunk for chunk in self.facts if chunk.macro]
+        while more := {m.macro for m in macros if m.macro not in pasting and not pasting.isdisjoint(m.names)}:
+            pasting |= more
+        for chunk in chunks:
+            if not pasting.isdisjoint(chunk.names) and (not chunk.macro or may_have_value(chunk)):
+                pieces = chunk.names
+                while (wider := self._with_macros(pieces)) != pieces:
+                    pieces = wider
+                self._pieces[chunk] = pieces
+
+    def _with_macros(self, names: frozenset[str]) -> frozenset[str]:
+        declarers = (chunk for name in names for chunk in self._declarers.get(name, ()))
+        return names.union(*(chunk.names for chunk in declarers if chunk.macro))
+
+    def _pasting(self, names: set[str]) -> set[Chunk]:
+        """The chunks that could paste one of these names together, other than to declare it."""
+        if self._pieces is None:
+            self._pieces = {}
+            self.note_pasting(self.facts)
+        if not self._pieces:
+            return set()
+        every_piece = frozenset[str]().union(*self._pieces.values())
+        found: set[Chunk] = set()
+        for name in names:
+            heads = {name[:at] for at in range(1, len(name))} & every_piece
+            tails = {name[at:] for at in range(1, len(name))} if heads else ()
+            found.update(
+                chunk
+                for chunk, pieces in (self._pieces.items() if heads else ())
+                if not heads.isdisjoint(pieces)
+                and (name[-1].isdigit() or not pieces.isdisjoint(tails))
+                and name not in self.facts[chunk].names
+            )
+        return found

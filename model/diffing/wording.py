@@ -1,0 +1,81 @@
+"""The facts and the one-line summaries of whole declarations."""
+
+from typing import Any
+
+from msgspec.structs import asdict
+
+from ..change import Noun
+from ..declarations import Entity, Enum, Function, Index, Intrinsic, Macro, Opcode, Record, Typedef, Variable
+from ..renames import Renames
+from .enumerators import enum_facts
+from .records import record_facts
+
+Declared = Record | Enum | Typedef | Macro | Function | Variable | Opcode | Intrinsic | Index
+
+
+def noun_of(entity: Declared) -> Noun:
+    return "pass" if isinstance(entity, Function) and entity.is_pass else entity.kind  # pyright: ignore[reportReturnType]
+
+
+def facts_of(entity: Entity) -> dict[str, Any]:
+    if isinstance(entity, Record):
+        return record_facts(entity)
+    if isinstance(entity, Enum):
+        return enum_facts(entity)
+    return asdict(entity) | ({"signature": entity.signature} if isinstance(entity, Function) else {})
+
+
+def outline(entity: Declared) -> str:
+    """A declaration in a few words."""
+    match entity:
+        case Record():
+            size = next((f" of {layout.size} bytes" for layout in entity.layouts.values()), "")
+            return ("union" if entity.is_union else "struct") + size
+        case Enum():
+            return f"{len(entity.names)} values"
+        case Function():
+            return entity.signature
+        case Macro(arity=None):
+            return str(entity.value) if entity.value is not None else entity.alias or "no integer"
+        case Macro():
+            return f"{entity.arity}{' or more' if entity.variadic else ''} arguments"
+        case Opcode():
+            inputs = ", ".join(map(_sized, entity.input_types, entity.input_sizes))
+            properties = "".join(f", {name}" for name in entity.properties)
+            return f"({inputs}) -> {_sized(entity.output_type, entity.output_size)}{properties}"
+        case Intrinsic():
+            result = "" if entity.destination is None else f" -> {entity.destination}"
+            return f"sources {list(entity.sources)}{result}, indices [{', '.join(entity.indices)}]"
+        case Index():
+            return entity.type + (f", {entity.words} words" if entity.words != 1 else "")
+        case Typedef() | Variable():
+            return entity.type
+
+
+def _sized(type_: str, size: int) -> str:
+    return f"{type_}[{size}]" if size else type_
+
+
+def intrinsic_difference(old: Intrinsic, new: Intrinsic, renames: Renames) -> str:
+    """Empty where only the names of its indices changed."""
+    parts: list[str] = []
+    # A slot that only gets its name is the same slot.
+    indices = tuple(
+        new.indices[at]
+        if name.startswith("<") and at < len(new.indices)
+        else renames.get(("index", name), name)
+        for at, name in enumerate(old.indices)
+    )
+    for noun, before, after in (("index", indices, new.indices), ("flag", old.flags, new.flags)):
+        parts += [f"gains {noun} {name}" for name in after if name not in before]
+        parts += [f"loses {noun} {name}" for name in before if name not in after]
+    if indices != new.indices and set(indices) == set(new.indices):
+        parts.append(f"indices reordered to {', '.join(new.indices)}")
+    for noun, before, after in (
+        ("sources", list(old.sources), list(new.sources)),
+        ("destination", old.destination, new.destination),
+        ("bit sizes", list(old.bit_sizes), list(new.bit_sizes)),
+    ):
+        if before != after:
+            parts.append(f"{noun} {before} to {after}".replace("None", "none"))
+    return "; ".join(parts)

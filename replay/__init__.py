@@ -1,0 +1,1 @@
+"""The engine, its rules, compatibility and the executable IR."""

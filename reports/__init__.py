@@ -1,0 +1,1 @@
+"""Renderings of results. What came from a user stays text in each of them."""
