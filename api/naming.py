@@ -38,9 +38,7 @@ class Names:
             return self._catalog.commit(place - back), self._catalog.date(place - back)
         assert self._repository
         if not (ancestor := self._repository.resolve(f"{commit}~{back}")):
-            raise NirReplayError(
-                f"{text} is not in this clone; if it is shallow, run git fetch --deepen={back}"
-            )
+            raise NirReplayError(f"{text} is not in this clone; if it is shallow, run git fetch --deepen={back}")
         return self._repository.commit(ancestor)[:2]
 
     def place(self, commit: str) -> int | None:
@@ -83,11 +81,7 @@ class Names:
     def unknown(self, text: str) -> NirReplayError:
         hint = did_you_mean(text, ["latest", *self.releases()])
         kinds = "a release such as 24.0, a commit, a date, latest, a directory or a header"
-        more = (
-            ""
-            if self._repository
-            else "\n  branches, tags and commits beyond the recorded history need --repo"
-        )
+        more = "" if self._repository else "\n  branches, tags and commits beyond the recorded history need --repo"
         return NirReplayError(f"unknown version {text!r}{hint}\n  a version is {kinds}{more}")
 
     def _named(self, name: str) -> str | None:

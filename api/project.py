@@ -47,9 +47,9 @@ class Project:
         profiles.check_targets(tuple(targets))
         reading, recorded = self.profile.reading, profiles.nir_profile().reading
         self.targets = tuple(dict.fromkeys(targets or reading.targets))
-        self.is_recorded = replace(reading, targets=recorded.targets) == recorded and set(
-            self.targets
-        ) <= set(recorded.targets)
+        self.is_recorded = replace(reading, targets=recorded.targets) == recorded and set(self.targets) <= set(
+            recorded.targets
+        )
         """Whether the recorded history was read the way that this project reads."""
         self.reading = recorded if self.is_recorded else replace(reading, targets=self.targets)
         self._narrowed = self.targets if self.targets != self.reading.targets else ()
@@ -172,9 +172,7 @@ class Project:
             stand_ins=known.stand_ins,
             targets=self.targets,
         )
-        return self.version_of(
-            FolderTree(path.parent, listed={path.name}), text, replace(profile, reading=reading)
-        )
+        return self.version_of(FolderTree(path.parent, listed={path.name}), text, replace(profile, reading=reading))
 
     def _tree_of(self, commit: str) -> Tree | None:
         if self.repository and self.repository.resolve(commit):

@@ -16,16 +16,10 @@ EXAMPLES = """  nir-replay index --repo mesa
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "range", nargs="?", default="latest", metavar="A..B", help="default: up to the clone's HEAD"
-    )
-    parser.add_argument(
-        "--fresh", action="store_true", help="reuse neither the cache nor the recorded history"
-    )
+    parser.add_argument("range", nargs="?", default="latest", metavar="A..B", help="default: up to the clone's HEAD")
+    parser.add_argument("--fresh", action="store_true", help="reuse neither the cache nor the recorded history")
     parser.add_argument("--jobs", type=int, default=0, metavar="N", help="default: one for each core")
-    parser.add_argument(
-        "--record", type=Path, metavar="DIR", help="write the history up to B as the package ships it"
-    )
+    parser.add_argument("--record", type=Path, metavar="DIR", help="write the history up to B as the package ships it")
     add_common(parser)
 
 
@@ -39,22 +33,12 @@ def run(options: argparse.Namespace) -> int:
 
         indexed = record(repository, tip, options.record, fresh=options.fresh, progress=True, jobs=jobs)
     else:
-        if (
-            project.is_recorded
-            and not options.fresh
-            and (stop is None or project.names.place(stop) is not None)
-        ):
+        if project.is_recorded and not options.fresh and (stop is None or project.names.place(stop) is not None):
             recorded = project.names.last_recorded(tip)
-            stop = (
-                recorded
-                if recorded and (stop is None or repository.last_shared(stop, recorded) == stop)
-                else stop
-            )
+            stop = recorded if recorded and (stop is None or repository.last_shared(stop, recorded) == stop) else stop
         indexed = project.index(tip, stop, fresh=options.fresh, jobs=jobs)
     if not indexed.is_cached:
-        print(
-            "warning: the cache cannot be written; set NIR_REPLAY_CACHE to a folder that can", file=sys.stderr
-        )
+        print("warning: the cache cannot be written; set NIR_REPLAY_CACHE to a folder that can", file=sys.stderr)
     steps = sum(bool(digest.kinds) for digest in indexed.digests)
     if options.format == "json":
         print(dumps({"commits_read": indexed.commits_read, "steps": steps}))

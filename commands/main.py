@@ -44,9 +44,7 @@ def build_parser(*, with_options: bool) -> argparse.ArgumentParser:
         formatter_class=_FORMATTER,
     )
     parser.add_argument("--version", action="store_true", help="print the version, and where the record ends")
-    parser.add_argument(
-        "--completion", choices=("bash", "zsh", "tcsh"), help="print a shell completion script"
-    )
+    parser.add_argument("--completion", choices=("bash", "zsh", "tcsh"), help="print a shell completion script")
     subparsers = parser.add_subparsers(metavar="COMMAND")
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary)
@@ -111,11 +109,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if os.environ.get("NIR_REPLAY_DEBUG"):
             raise
         is_expected = isinstance(error, NirReplayError | OSError)
-        message = (
-            str(error)
-            if is_expected
-            else f"a fault in nir-replay: {error!r}\n  NIR_REPLAY_DEBUG=1 shows where"
-        )
+        message = str(error) if is_expected else f"a fault in nir-replay: {error!r}\n  NIR_REPLAY_DEBUG=1 shows where"
         print("error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
         return Status.ERROR
     return int(status)

@@ -67,9 +67,7 @@ class StepCache:
     def store(self, digests: Mapping[str, Digest | None]) -> bool:
         """All or nothing. False if the cache cannot be written."""
         pack = zstandard.ZstdCompressor().compress
-        payloads = {
-            self._prefix + commit: pack(msgspec.msgpack.encode(each)) for commit, each in digests.items()
-        }
+        payloads = {self._prefix + commit: pack(msgspec.msgpack.encode(each)) for commit, each in digests.items()}
         rows = [(key, _seal(key, payload), payload) for key, payload in payloads.items()]
 
         def insert(database: sqlite3.Connection) -> None:
@@ -84,9 +82,7 @@ class StepCache:
                 database.execute(_SCHEMA)
                 action(database)
         except (OSError, sqlite3.Error) as error:
-            if not getattr(error, "sqlite_errorname", "").startswith(
-                ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR")
-            ):
+            if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR")):
                 # It is damaged, so the next write starts a new one.
                 with suppress(OSError):
                     self.path.unlink()

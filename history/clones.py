@@ -15,17 +15,13 @@ def clone_of(url: str) -> Repository:
     home = cache_folder() / "clones"
     path = home / hashlib.sha256(url.encode()).hexdigest()[:24]
     if path.exists():
-        run_git(
-            path, "fetch", "--quiet", "--prune", "--force", "--tags", "origin", "+refs/heads/*:refs/heads/*"
-        )
+        run_git(path, "fetch", "--quiet", "--prune", "--force", "--tags", "origin", "+refs/heads/*:refs/heads/*")
         return Repository(path)
     try:
         home.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(prefix="draft-", dir=home))
     except OSError as error:
-        raise NirReplayError(
-            f"cannot keep a clone in {home}: {error.strerror}; set NIR_REPLAY_CACHE"
-        ) from None
+        raise NirReplayError(f"cannot keep a clone in {home}: {error.strerror}; set NIR_REPLAY_CACHE") from None
     try:
         run_git(draft, "clone", "--quiet", "--bare", "--filter=blob:none", "--", url, ".")
         draft.rename(path)

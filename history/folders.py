@@ -17,11 +17,7 @@ def is_archive(path: Path) -> bool:
 
 def open_sources(path: Path, reading: Reading) -> Tree:
     """The tree at a directory or in an archive. Mesa may lie a few folders further down."""
-    tree = (
-        _open_archive(path, reading)
-        if is_archive(path)
-        else FolderTree(_root(path, reading), reading.folders)
-    )
+    tree = _open_archive(path, reading) if is_archive(path) else FolderTree(_root(path, reading), reading.folders)
     if not tree.matching(reading.headers):
         raise NirReplayError(
             f"{path} holds none of the profile's headers, such as {', '.join(reading.headers[:1])}\n"
@@ -32,16 +28,12 @@ def open_sources(path: Path, reading: Reading) -> Tree:
 
 def _root(path: Path, reading: Reading) -> Path:
     patterns = (
-        "*/" * depth + f"{folder}/nir.h"
-        for depth in range(_SEARCH_DEPTH + 1)
-        for folder in reading.nir_folders
+        "*/" * depth + f"{folder}/nir.h" for depth in range(_SEARCH_DEPTH + 1) for folder in reading.nir_folders
     )
     for pattern in patterns:
         roots = [found.parents[pattern.lstrip("*/").count("/")] for found in sorted(path.glob(pattern))]
         if len(roots) > 1:
-            raise NirReplayError(
-                f"{path} holds several copies of NIR; name one: {', '.join(map(str, roots))}"
-            )
+            raise NirReplayError(f"{path} holds several copies of NIR; name one: {', '.join(map(str, roots))}")
         if roots and roots[0].resolve().is_relative_to(path.resolve()):
             return roots[0]
     return path
@@ -63,9 +55,7 @@ def _open_archive(path: Path, reading: Reading) -> Tree:
                     check_file_size(name, member.size)
                     total += member.size
                     if total > MAX_ARCHIVE_BYTES or len(files) > MAX_FILES:
-                        raise NirReplayError(
-                            f"{path} is too large to read in memory; unpack it, and name the folder"
-                        )
+                        raise NirReplayError(f"{path} is too large to read in memory; unpack it, and name the folder")
                     content = archive.extractfile(member)
                     files[name] = content and content.read()
     except (tarfile.TarError, lzma.LZMAError, EOFError) as error:

@@ -108,9 +108,7 @@ class Repository:
     def line(self, tip: str, stop: str | None = None, limit: int | None = None) -> list[Commit]:
         """The first-parent line up to `tip`, oldest first, without what `stop` reaches."""
         arguments = ["--first-parent", "--timestamp", tip, *([f"^{stop}"] if stop else [])]
-        rows = self.run(
-            "rev-list", *([f"--max-count={limit}"] if limit else []), *arguments, "--"
-        ).splitlines()
+        rows = self.run("rev-list", *([f"--max-count={limit}"] if limit else []), *arguments, "--").splitlines()
         return [Commit(row.partition(" ")[2], _date(row.partition(" ")[0])) for row in reversed(rows)]
 
     def last_shared(self, first: str, second: str) -> str | None:
@@ -141,9 +139,7 @@ class Repository:
             elif field.strip():
                 _, mode, _, blob, _ = field.split()
                 commits[-1][1].append((next(fields), _entry(mode, blob)))
-        return [
-            Commit(head.split()[0], _date(head.split()[1]), tuple(files)) for head, files in reversed(commits)
-        ]
+        return [Commit(head.split()[0], _date(head.split()[1]), tuple(files)) for head, files in reversed(commits)]
 
     def describe(self, commits: Iterable[str]) -> dict[str, tuple[str, str]]:
         """The subject and the author of each of these commits that the clone has."""
@@ -151,9 +147,7 @@ class Repository:
         described: dict[str, tuple[str, str]] = {}
         for start in range(0, len(wanted), 500):
             batch = wanted[start : start + 500]
-            output = self.run(
-                "log", "--no-walk", "--ignore-missing", "-z", "--format=%H%n%an%n%s", *batch, "--"
-            )
+            output = self.run("log", "--no-walk", "--ignore-missing", "-z", "--format=%H%n%an%n%s", *batch, "--")
             rows = (row.split("\n", 2) for row in output.split("\0") if row)
             described |= {commit: (subject, author) for commit, author, subject in rows}
         return described
@@ -168,9 +162,7 @@ class Repository:
         if self.work_tree is None:
             raise NirReplayError(f"{self.path} has no work tree; name a range or a patch to check")
         listed = self.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *folders)
-        present = {
-            path for path in listed.split("\0") if path and os.path.lexists(f"{self.work_tree}/{path}")
-        }
+        present = {path for path in listed.split("\0") if path and os.path.lexists(f"{self.work_tree}/{path}")}
         return FolderTree(self.work_tree, folders, present)
 
     def blob(self, blob: str, path: str) -> bytes:
@@ -183,12 +175,8 @@ class Repository:
 
     @cached_property
     def _promisor(self) -> str:
-        rows = self.run(
-            "config", "--get-regexp", r"^remote\..*\.promisor$", with_exceptions=False
-        ).splitlines()
-        return next(
-            (row[len("remote.") : row.rindex(".promisor")] for row in rows if row.endswith("true")), ""
-        )
+        rows = self.run("config", "--get-regexp", r"^remote\..*\.promisor$", with_exceptions=False).splitlines()
+        return next((row[len("remote.") : row.rindex(".promisor")] for row in rows if row.endswith("true")), "")
 
     def fetch_blobs(self, blobs: Iterable[str]) -> None:
         """In a partial clone, ask for these in one batch; git would fetch once for each."""

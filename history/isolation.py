@@ -34,9 +34,7 @@ def isolated(function: Callable[_P, _T], *arguments: _P.args, **options: _P.kwar
         return pool.submit(function, *arguments, **options).result()
 
 
-def in_parallel(
-    function: Callable[..., _T], jobs: Sequence[tuple[Any, ...]], workers: int = 0
-) -> Iterator[_T]:
+def in_parallel(function: Callable[..., _T], jobs: Sequence[tuple[Any, ...]], workers: int = 0) -> Iterator[_T]:
     """The results of one call for each job, as they finish."""
     if jobs:
         with _pool(min(workers or cores(), len(jobs))) as pool:

@@ -71,9 +71,7 @@ def parse_profile(content: bytes, origin: str) -> Profile:
         _check_reading(own.reading)
         if base == "none":
             return _convert({"include_dirs": _include_dirs(own.reading.headers)} | keys)
-        return _convert(
-            _extended(_built_in(), keys) | {key: keys[key] for key in ("targets",) if key in keys}
-        )
+        return _convert(_extended(_built_in(), keys) | {key: keys[key] for key in ("targets",) if key in keys})
     except UnicodeDecodeError:
         raise NirReplayError(f"{origin} is not UTF-8 text, as TOML must be; save it as UTF-8") from None
     except (ValueError, RecursionError, re.error) as error:
@@ -123,9 +121,7 @@ def _check_reading(reading: Reading) -> None:
     for key in _PATH_KEYS:
         for path in getattr(reading, key):
             if "\\" in path or not is_inside(path):
-                raise ValueError(
-                    f"`{key}` names {path!r}; paths stay inside the tree, with / between folders"
-                )
+                raise ValueError(f"`{key}` names {path!r}; paths stay inside the tree, with / between folders")
     for define in (*reading.defines, *(each for group in reading.target_defines.values() for each in group)):
         if not re.fullmatch(_DEFINE, define):
             raise ValueError(f"{define!r} is no definition; write NAME or NAME=VALUE")

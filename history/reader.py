@@ -61,9 +61,7 @@ class Reader:
                 self._declared.pop(key, None)
             else:
                 self._declared[key] = entity
-        rest: dict[Key, Entity] = {
-            (each.kind, each.name): each for each in self._other_entities(files, self.flat)
-        }
+        rest: dict[Key, Entity] = {(each.kind, each.name): each for each in self._other_entities(files, self.flat)}
         self._consulted = files.consulted
         return self._advance(declared.keys(), rest)
 
@@ -106,9 +104,7 @@ class Reader:
         for path in (*flat.headers, *self.generated.inputs, *build_files):
             if not is_virtual(path):
                 is_serializer = path in self._matches[self.reading.serializers]
-                yield File(
-                    path, files.version(path) or "", self._scan(files, path)[0] if is_serializer else ""
-                )
+                yield File(path, files.version(path) or "", self._scan(files, path)[0] if is_serializer else "")
         lists = [(posixpath.basename(path), self._scan(files, path)[1]) for path in build_files]
         for name in map(posixpath.basename, self._matches[self.reading.build_sources]) if lists else ():
             yield Source(name, tuple(build for build, listed in lists if name not in listed))

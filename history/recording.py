@@ -14,9 +14,7 @@ from .recorded import CATALOG_FILE, LEDGER_FILE, pack
 from .releases import branch_points
 
 
-def record(
-    repository: Repository, tip: str, folder: Path, *, fresh: bool, progress: bool, jobs: int = 0
-) -> Indexed:
+def record(repository: Repository, tip: str, folder: Path, *, fresh: bool, progress: bool, jobs: int = 0) -> Indexed:
     """Write the history of the line up to `tip` into `folder`, as the package ships it."""
     reading = nir_profile().reading
     births = repository.changes(tip, None, [f"{each}/nir.h" for each in reading.nir_folders])

@@ -100,9 +100,7 @@ class MemoryTree(Tree):
 class FolderTree(Tree):
     """A directory. A symbolic link that leads out of it is no file."""
 
-    def __init__(
-        self, root: Path, folders: Sequence[str] = (), listed: Collection[str] | None = None
-    ) -> None:
+    def __init__(self, root: Path, folders: Sequence[str] = (), listed: Collection[str] | None = None) -> None:
         self.root = root.resolve()
         self._folders = folders or ("",)
         self._listed = listed
@@ -124,9 +122,7 @@ class FolderTree(Tree):
                 prefix = Path(parent).relative_to(self.root).as_posix()
                 found.update(name if prefix == "." else f"{prefix}/{name}" for name in names)
                 if len(found) > MAX_FILES:
-                    raise NirReplayError(
-                        f"{self.root} has over {MAX_FILES} files; set `folders` in the profile"
-                    )
+                    raise NirReplayError(f"{self.root} has over {MAX_FILES} files; set `folders` in the profile")
         return found
 
     def read(self, path: str) -> bytes | None:

@@ -12,9 +12,7 @@ Noun = Literal[
     "record", "member", "enum", "enumerator", "flag", "typedef", "macro",
     "function", "pass", "variable", "opcode", "intrinsic", "index",
 ]  # fmt: skip
-Verb = Literal[
-    "added", "removed", "renamed", "changed", "respelt", "carved", "moved", "renumbered", "resized"
-]
+Verb = Literal["added", "removed", "renamed", "changed", "respelt", "carved", "moved", "renumbered", "resized"]
 Side = dict[str, Any] | None
 
 

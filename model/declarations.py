@@ -12,9 +12,7 @@ Kind = Literal[
     "opcode", "intrinsic", "index", "source", "file", "unread",
 ]  # fmt: skip
 
-_FILLER = re.compile(
-    r"_*(pad|padding|unused|reserved|rsvd|spare|gap|filler|dummy)(_?\d+|_bits|_)?", re.IGNORECASE
-)
+_FILLER = re.compile(r"_*(pad|padding|unused|reserved|rsvd|spare|gap|filler|dummy)(_?\d+|_bits|_)?", re.IGNORECASE)
 
 
 class Value(Struct, frozen=True, array_like=True, gc=False):

@@ -120,10 +120,7 @@ class History:
 
     def step(self, position: int) -> Step:
         entry, entity = self.entries[position], self._entity
-        edits = [
-            Edit(entity(old) if old >= 0 else None, entity(new) if new >= 0 else None)
-            for old, new in entry.edits
-        ]
+        edits = [Edit(entity(old) if old >= 0 else None, entity(new) if new >= 0 else None) for old, new in entry.edits]
         return Step(tuple(edits), entry.renames, entry.commit, entry.date)
 
     def steps(self, after: int = -1, last: int | None = None) -> Iterator[Step]:
@@ -136,9 +133,7 @@ class History:
     def names(self, *kinds: str) -> set[str]:
         """All the names that were ever declared, of these kinds or of any."""
         ledger = self.ledger
-        return {
-            name for name, kind in zip(ledger.names, ledger.kinds, strict=True) if not kinds or kind in kinds
-        }
+        return {name for name, kind in zip(ledger.names, ledger.kinds, strict=True) if not kinds or kind in kinds}
 
     def lives_mentioning(self, kind: str, word: str) -> list[Life]:
         """The versions of one kind that may hold a word, such as an enumerator, found without decoding."""

@@ -19,9 +19,7 @@ def consequence_summary(change: Change) -> str:
             parts.append(f"{counted(count, alike[0].noun)} {alike[0].verb}")
         elif alike[0].verb in ("added", "removed", "renamed") and alike[0].noun != "member":
             continue
-        elif not (
-            change.verb == "carved" and alike[0].noun == "member" and alike[0].verb in ("changed", "removed")
-        ):
+        elif not (change.verb == "carved" and alike[0].noun == "member" and alike[0].verb in ("changed", "removed")):
             parts += [f"{_near(each, change)} {each.summary}" for each in alike]
     return "; ".join(parts)
 

@@ -20,9 +20,7 @@ def is_packed_word(record: Record) -> bool:
 
 def letters_for(*records: Record) -> dict[str, str]:
     """A letter for each member, the same in all these versions of a record."""
-    names = dict.fromkeys(
-        m.name for record in records for m in record.members if not (m.is_filler or m.is_container)
-    )
+    names = dict.fromkeys(m.name for record in records for m in record.members if not (m.is_filler or m.is_container))
     return dict(zip(names, cycle(ascii_letters), strict=False))
 
 

@@ -47,9 +47,7 @@ def columns(rows: Iterable[Sequence[object]], indent: str = "  ", right: Sequenc
     sizes = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines: list[str] = []
     for row in cells:
-        padded = [
-            cell.rjust(sizes[at]) if at in right else cell.ljust(sizes[at]) for at, cell in enumerate(row)
-        ]
+        padded = [cell.rjust(sizes[at]) if at in right else cell.ljust(sizes[at]) for at, cell in enumerate(row)]
         line = (indent + "  ".join(padded)).rstrip()
         start = indent + "".join(cell + "  " for cell in padded[:-1])
         if len(line) <= width():
@@ -74,9 +72,7 @@ def short(commit: str | None) -> str:
 def target_names(targets: Sequence[str]) -> str:
     """`i686, msvc`: as short as still tells the targets apart."""
     names = [
-        t.rpartition("-")[2]
-        if t.endswith("msvc") and t.startswith("x86_64")
-        else t.removesuffix("-linux-gnu")
+        t.rpartition("-")[2] if t.endswith("msvc") and t.startswith("x86_64") else t.removesuffix("-linux-gnu")
         for t in targets
     ]
     return ", ".join(names if len(set(names)) == len(names) else targets)

@@ -91,9 +91,7 @@ class Repo:
             "user.email=test@example.invalid",
             *map(str, arguments),
         ]
-        return subprocess.run(
-            command, cwd=self.path, check=True, capture_output=True, text=True
-        ).stdout.strip()
+        return subprocess.run(command, cwd=self.path, check=True, capture_output=True, text=True).stdout.strip()
 
     def write(self, files):
         for name, text in files.items():

@@ -206,9 +206,7 @@ contents = st.lists(st.sampled_from(AWKWARD).map(lambda line: line + "\n"), max_
 
 
 @quick
-@given(
-    contents, contents, st.integers(1, 4), st.sampled_from(["", "Subject: [PATCH] x\n\n---\n"]), st.booleans()
-)
+@given(contents, contents, st.integers(1, 4), st.sampled_from(["", "Subject: [PATCH] x\n\n---\n"]), st.booleans())
 def test_difflib_round_trip(old, new, context, preamble, is_crlf):
     assume(old != new)
     text = preamble + "".join(difflib.unified_diff(old, new, "a/x", "b/x", n=context))

@@ -55,9 +55,7 @@ CAUSES = {
     "truncated-mid-line": "truncated: .* blob id",
     "word-diff": "not a unified diff but a word diff",
 }
-needs_seeds = pytest.mark.skipif(
-    not SEEDS.is_dir(), reason="../shared/seeds, which is Mesa's text, is absent"
-)
+needs_seeds = pytest.mark.skipif(not SEEDS.is_dir(), reason="../shared/seeds, which is Mesa's text, is absent")
 
 
 def replay(path):

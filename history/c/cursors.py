@@ -86,9 +86,7 @@ class Walker:
         if cursor.kind == CursorKind.TYPEDEF:
             return Typedef(clang.spelling(cursor), self._spell(clang.underlying_type(cursor)))
         if cursor.kind == CursorKind.VARIABLE:
-            return Variable(
-                clang.spelling(cursor), re.sub(r"\[\d+]", "[]", self._spell(clang.type_of(cursor)))
-            )
+            return Variable(clang.spelling(cursor), re.sub(r"\[\d+]", "[]", self._spell(clang.type_of(cursor))))
         return None
 
     def defined(self, cursor: Cursor) -> list[Entity]:
@@ -180,15 +178,11 @@ class Walker:
                 held[facts.held.node] = facts.held
                 holds = self.name_of(facts.held)
             bits = None if width < 0 else width
-            member = Member(
-                prefix + name, facts.spelling, bits, parent, holds, facts.scalar, bool(attributed)
-            )
+            member = Member(prefix + name, facts.spelling, bits, parent, holds, facts.scalar, bool(attributed))
             rows.append((member, start + offset, facts.bits if bits is None else bits, facts.unit))
             if facts.inner is not None:
                 inner_prefix = f"{prefix}{name}." if is_named else prefix
-                self._add_members(
-                    facts.inner, rows, held, inner_prefix, len(rows) - 1, start + offset, nameless
-                )
+                self._add_members(facts.inner, rows, held, inner_prefix, len(rows) - 1, start + offset, nameless)
 
     def _facts(self, type_: Type) -> _TypeFacts:
         if type_.node not in self._types:
@@ -234,9 +228,7 @@ def declared_names(cursors: Sequence[Cursor], defined: Sequence[Cursor]) -> tupl
     """The types, and the other names, that these cursors declare; `defined` are their `definitions`."""
     types = {clang.spelling(each) for each in cursors if each.kind == CursorKind.TYPEDEF}
     types |= {clang.spelling(each) for each in defined if not clang.is_unnamed(each)}
-    others = {
-        clang.spelling(each) for each in cursors if each.kind in (CursorKind.FUNCTION, CursorKind.VARIABLE)
-    }
+    others = {clang.spelling(each) for each in cursors if each.kind in (CursorKind.FUNCTION, CursorKind.VARIABLE)}
     for enum in defined:
         if enum.kind == CursorKind.ENUM:
             others.update(map(clang.spelling, _enumerators(enum)))

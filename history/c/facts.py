@@ -141,9 +141,7 @@ class FactReader:
             facts.names |= types | others
         if is_first:
             kinds = {cursor.kind for cursor in cursors}
-            facts.only_signatures = (
-                CursorKind.FUNCTION in kinds and not defined and CursorKind.TYPEDEF not in kinds
-            )
+            facts.only_signatures = CursorKind.FUNCTION in kinds and not defined and CursorKind.TYPEDEF not in kinds
             for cursor in cursors if is_ours else ():
                 is_counted = cursor.kind == CursorKind.TYPEDEF or self.has_public_names(chunk)
                 if is_counted and (entity := walker.simple(cursor)):
@@ -192,7 +190,5 @@ def _spread_errors(
             # A pointer to a record is sound even if the record is not.
             names = spoilt_content if "{" in chunk.text else spoilt
             names.update(declared_by(chunk))
-            while more := [
-                m for m in macros if m.macro not in names and not m.names_by_value.isdisjoint(names)
-            ]:
+            while more := [m for m in macros if m.macro not in names and not m.names_by_value.isdisjoint(names)]:
                 names.update(macro.macro for macro in more)

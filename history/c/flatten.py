@@ -94,13 +94,11 @@ class Flattener:
         self._tested = _tested_names(headers.values(), self._reading)
         numbers = {path: number for number, path in enumerate(headers)}
         files = [
-            (_PLACE.format(numbers[path]), self._outline(header, includes, numbers))
-            for path, header in headers.items()
+            (_PLACE.format(numbers[path]), self._outline(header, includes, numbers)) for path, header in headers.items()
         ]
         # A header that another one includes may make sense only there, so it is not included again.
         main = "".join(
-            f'#ifndef __seen_{numbers[path]}\n#include "{_PLACE.format(numbers[path])}"\n#endif\n'
-            for path in roots
+            f'#ifndef __seen_{numbers[path]}\n#include "{_PLACE.format(numbers[path])}"\n#endif\n' for path in roots
         )
         paths, places = list(headers), {name: path for (name, _), path in zip(files, headers, strict=True)}
         orders: dict[str, list[tuple[str, int]]] = {}

@@ -251,9 +251,7 @@ def parse(
 ) -> Iterator[Unit]:
     """Parse `source` for a target. It may include only `files`, which are pairs of a name and a text."""
     words = [word.encode() for word in ("-target", target, *_ARGUMENTS, *arguments)]
-    contents = [
-        (name.encode(), text.encode(errors="replace")) for name, text in ((MAIN_FILE, source), *files)
-    ]
+    contents = [(name.encode(), text.encode(errors="replace")) for name, text in ((MAIN_FILE, source), *files)]
     unsaved = (_UnsavedFile * len(contents))(*((name, text, len(text)) for name, text in contents))
     handle = c_void_p()
     with deadline():

@@ -66,9 +66,7 @@ class DeclarationReader:
         active = set[Chunk]().union(*self._orders.values())
         self._store(self._known.facts.keys() - active, self._parse(active, sliced=False))
         broken = [chunk for chunk, facts in self._known.facts.items() if self._is_loss(chunk, facts)]
-        self.unread = sorted(
-            (self._unread(chunk) for chunk in broken), key=lambda each: (each.name, each.reason)
-        )
+        self.unread = sorted((self._unread(chunk) for chunk in broken), key=lambda each: (each.name, each.reason))
         # Errors and pragmas reach beyond the names that a chunk mentions.
         self._reads_whole = bool(broken) or any(map(_reaches_far, active))
 
@@ -117,11 +115,7 @@ class DeclarationReader:
         wanted: set[Chunk] = set()
         needed: set[Chunk] | None = None
         for target, order in self._orders.items():
-            left = {
-                chunk
-                for chunk in chunks
-                if chunk not in found or self._differs_by_target(chunk, found[chunk])
-            }
+            left = {chunk for chunk in chunks if chunk not in found or self._differs_by_target(chunk, found[chunk])}
             if left != wanted:
                 wanted = left
                 needed = self._known.needed_by(wanted, chunks) if sliced else None
@@ -145,9 +139,7 @@ class DeclarationReader:
         """Whether an error keeps us from something that the model covers."""
         if not facts.error:
             return False
-        if self._fact_reader.has_public_names(chunk) or not facts.names.isdisjoint(
-            self._reading.foreign_enums
-        ):
+        if self._fact_reader.has_public_names(chunk) or not facts.names.isdisjoint(self._reading.foreign_enums):
             return True
         is_unfinished = not chunk.macro and not chunk.text.endswith(";")
         return is_unfinished or (self._is_ours(chunk.path) and not facts.only_signatures and not chunk.macro)

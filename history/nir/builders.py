@@ -41,11 +41,7 @@ def builder_style(generator: str) -> BuilderStyle:
         value_type="nir_def *" if "nir_def *" in generator else "nir_ssa_def *",
         skipped_part=skipped[1] if skipped else "",
         renamed=tuple(re.findall(r"'(\w+)' : '(\w+)'", generator)),
-        intrinsics="all"
-        if "_nir_build_" in generator
-        else "system values"
-        if ".sysval" in generator
-        else "none",
+        intrinsics="all" if "_nir_build_" in generator else "system values" if ".sysval" in generator else "none",
         takes=frozenset(name for name, mark in marks.items() if mark in generator),
         prefixed=frozenset(re.findall(r"\w+", prefixed[1])) if prefixed else None,
         helpers=tuple(spelt_out(generator)),

@@ -40,8 +40,7 @@ def _vertex_names() -> list[str]:
 def format_enum(table: str) -> str:
     """The enum as C. Formats are numbered group by group, and each group's ends have names."""
     formats = [
-        _Format(name, _property(rest, "layout"), _property(rest, "colorspace"))
-        for name, rest in _ENTRY.findall(table)
+        _Format(name, _property(rest, "layout"), _property(rest, "colorspace")) for name, rest in _ENTRY.findall(table)
     ]
     if not formats:
         raise TableError("it lists no format")
@@ -67,8 +66,4 @@ def format_enum(table: str) -> str:
             names.insert(1, f"{group}_START = PIPE_FORMAT_{names[0]}")
             names.append(f"{group}_END = PIPE_FORMAT_{names[-1]}")
         items += names
-    return (
-        "#pragma once\nenum pipe_format {"
-        + "".join(f"PIPE_FORMAT_{item}," for item in (*items, "COUNT"))
-        + "};"
-    )
+    return "#pragma once\nenum pipe_format {" + "".join(f"PIPE_FORMAT_{item}," for item in (*items, "COUNT")) + "};"

@@ -88,9 +88,7 @@ class Generator:
 
         def macro_table(name: str, reader: Callable[[bytes, bytes], Sequence[Entity]]) -> Sequence[Entity]:
             main = f"{folder}/nir.h"
-            return (
-                load(f"{folder}/{name}", lambda t: reader(t, files.content(main)), files.version(main)) or ()
-            )
+            return load(f"{folder}/{name}", lambda t: reader(t, files.content(main)), files.version(main)) or ()
 
         made.headers = dict.fromkeys(_WITHOUT_TYPES, "")
         # At first the generated header held only aliases, and the enum was still written by hand.
@@ -100,9 +98,7 @@ class Generator:
         made.entities += style.helpers if style else ()
 
         if opcodes := load(f"{folder}/nir_opcodes.py", text(read_opcodes)):
-            made.headers["nir_opcodes.h"] = _numbered(
-                "nir_op", "nir_op_", [o.name for o in opcodes], "opcode"
-            )
+            made.headers["nir_opcodes.h"] = _numbered("nir_op", "nir_op_", [o.name for o in opcodes], "opcode")
             made.entities += opcodes
             made.entities += builders.opcode_builders(opcodes, style) if style else ()
         else:

@@ -78,6 +78,4 @@ def _rows(macro: str, table: bytes, main_header: bytes) -> list[dict[str, str]]:
             raise TableError(errors[0].message)
         text = str(libclang.evaluate(unit.declarations()[0]))
     names = signature[1].replace(",", " ").split()
-    return [
-        dict(zip(names, map(str.strip, _ARGUMENT.findall(row)), strict=True)) for row in text.split(";")[:-1]
-    ]
+    return [dict(zip(names, map(str.strip, _ARGUMENT.findall(row)), strict=True)) for row in text.split(";")[:-1]]

@@ -32,9 +32,7 @@ def run_table(source: str, result: str) -> Any:
     """The value of the expression `result` once `source` has run."""
     code = _PRELUDE + _stand_in_for_globals(_OBJECT_BASE.sub(r"\1", source)) + f"\n{result}"
     try:
-        with _pool().checkout(
-            limits={"max_feed_duration_secs": MAX_SECONDS, "max_memory": MAX_MEMORY}
-        ) as box:
+        with _pool().checkout(limits={"max_feed_duration_secs": MAX_SECONDS, "max_memory": MAX_MEMORY}) as box:
             return box.feed_run(code, print_callback=lambda _stream, _text: None)
     except MontyError as error:
         raise TableError(str(error).strip().splitlines()[-1][:200]) from None
@@ -48,10 +46,6 @@ def _stand_in_for_globals(source: str) -> str:
 
     def bind(call: re.Match[str]) -> str:
         names = [name.upper() for name in re.findall(r"""["'](\w+)["']""", call[1]) if name.upper() in used]
-        return call[0] + "".join(
-            f"\nif {name!r} in _made_globals: {name} = _made_globals[{name!r}]" for name in names
-        )
+        return call[0] + "".join(f"\nif {name!r} in _made_globals: {name} = _made_globals[{name!r}]" for name in names)
 
-    return re.sub(
-        r"^index\(([^()]*)\)[^\n]*", bind, _GLOBALS.sub("_made_globals", source), flags=re.MULTILINE
-    )
+    return re.sub(r"^index\(([^()]*)\)[^\n]*", bind, _GLOBALS.sub("_made_globals", source), flags=re.MULTILINE)

@@ -145,9 +145,7 @@ def _tree_folders(sections: list[Section]) -> set[str]:
     return folders
 
 
-def _paths(
-    section: Section, hunks: tuple[Hunk, ...], tree_folders: set[str]
-) -> tuple[str | None, str | None]:
+def _paths(section: Section, hunks: tuple[Hunk, ...], tree_folders: set[str]) -> tuple[str | None, str | None]:
     headers = section.headers
     for move in ("rename", "copy"):
         if f"{move} from" in headers:
@@ -156,9 +154,7 @@ def _paths(
 
     old, new = _names(section)
     is_created = old == _NO_FILE or "new file mode" in headers or _is_absent(headers.get("---"), hunks, "+")
-    is_deleted = (
-        new == _NO_FILE or "deleted file mode" in headers or _is_absent(headers.get("+++"), hunks, "-")
-    )
+    is_deleted = new == _NO_FILE or "deleted file mode" in headers or _is_absent(headers.get("+++"), hunks, "-")
     if is_created and is_deleted:
         raise NirReplayError(f"{section.name} is both created and deleted; make the diff again")
     if _NO_FILE not in (old, new):

@@ -90,9 +90,7 @@ def _read_bytes(name: str) -> bytes:
         with open(name, "rb") as file:
             return file.read(limits.MAX_INPUT_BYTES + 1)
     except OSError as error:
-        raise NirReplayError(
-            printable(f"{name}: cannot be read ({error.strerror}); check the path")
-        ) from None
+        raise NirReplayError(printable(f"{name}: cannot be read ({error.strerror}); check the path")) from None
 
 
 def _files_of(name: str, notes: list[str]) -> tuple[list[str], bool]:

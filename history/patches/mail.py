@@ -66,8 +66,7 @@ def _part_text(part: email.message.Message) -> str:
     joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
     lines = (line.removesuffix("\r").removeprefix(" ") for line in text.removesuffix("\n").split("\n"))
     return "".join(
-        line[:-1] + joint if line.endswith(" ") and line not in ("-- ", " ") else line + "\n"
-        for line in lines
+        line[:-1] + joint if line.endswith(" ") and line not in ("-- ", " ") else line + "\n" for line in lines
     )
 
 

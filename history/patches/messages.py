@@ -18,9 +18,7 @@ _MAIL_HEADERS = re.compile(rf"(?:{_HEADER_LINE})++")
 _LOG_ENTRY = rf"commit {_HASH}.*+\n(?:(?:Merge|Author|Reflog|gpg):|\r?\n    )"
 _LOG_START = re.compile(rf"^{_LOG_ENTRY}", re.M)
 _ONELINE_START = re.compile(rf"^({_HASH}) (?:\([^)\n]*+\) )?(.*+)\n", re.M)
-_NEXT_MESSAGE = re.compile(
-    rf"^(?:{_LOG_ENTRY}|From: .*+\n(?:Date: .*+\n)?Subject: |Module: .*+\nBranch: )", re.M
-)
+_NEXT_MESSAGE = re.compile(rf"^(?:{_LOG_ENTRY}|From: .*+\n(?:Date: .*+\n)?Subject: |Module: .*+\nBranch: )", re.M)
 _DIFF_START = re.compile(r"^(?:diff --git |--- .*+\n\+\+\+ )", re.M)
 _INDENTED_DIFF = re.compile(r"^([ \t]++)(?:diff --git |--- .*+\n\1\+\+\+ )", re.M)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+[mK]")
@@ -93,9 +91,7 @@ def _message_starts(text: str) -> list[int]:
     first_entry = _LOG_START.search(text)
     if first_entry and first_entry.start() and text.startswith("$ "):
         starts = [first_entry.start()]  # copied from a terminal, with its command
-    while (diff := _DIFF_START.search(text, starts[-1])) and (
-        found := _NEXT_MESSAGE.search(text, diff.end())
-    ):
+    while (diff := _DIFF_START.search(text, starts[-1])) and (found := _NEXT_MESSAGE.search(text, diff.end())):
         starts.append(found.start())
     return starts
 
@@ -135,9 +131,7 @@ def _mail(text: str, sender: str, depth: int) -> Iterator[Message]:
             attached += split_messages(part, part_depth)
         else:
             bodies.append(part)
-    body = "".join(part if part.endswith("\n") else part + "\n" for part in bodies[:-1]) + "".join(
-        bodies[-1:]
-    )
+    body = "".join(part if part.endswith("\n") else part + "\n" for part in bodies[:-1]) + "".join(bodies[-1:])
     # Someone who sends another's patch names its author, and perhaps its title, atop the body.
     inner = _mail_headers(body.lstrip("\r\n"))
     is_hash = re.fullmatch(_HASH, sender) and sender.strip("0")
@@ -180,7 +174,5 @@ def _page(text: str) -> Message:
     title = _field(preamble, "Subject|Description") or first_line
     author = _name_of(_field(preamble, "Author|From"))
     is_file_page = _GITWEB_FILE_PAGE.search(preamble)
-    notes = (
-        ("this diff of one file may span several commits; its title is the last's",) if is_file_page else ()
-    )
+    notes = ("this diff of one file may span several commits; its title is the last's",) if is_file_page else ()
     return Message("text", title, author, _claimed_commit(preamble), text, notes=notes)

@@ -147,9 +147,7 @@ def _oldest_first(entries: list[Entry], notes: list[str]) -> list[Patch]:
     forward = _links(patches) - _links(patches[::-1])
     if forward > 0 or (forward == 0 and (not is_log or _dates_rise(entries))):
         return patches
-    notes.append(
-        f"{entries[0].origin} is the newest of {len(patches)} patches, so they are applied last to first"
-    )
+    notes.append(f"{entries[0].origin} is the newest of {len(patches)} patches, so they are applied last to first")
     return patches[::-1]
 
 

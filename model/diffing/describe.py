@@ -40,9 +40,7 @@ def describe(edits: Sequence[Edit], renames: Renames, unread: Collection[Unread]
                 verb = "added" if new else "removed"
                 detail = f": {outline(only)}" if new else ""
                 changes.append(
-                    _whole(
-                        verb, None if new else only, only if new else None, f"{noun_of(only)} {verb}{detail}"
-                    )
+                    _whole(verb, None if new else only, only if new else None, f"{noun_of(only)} {verb}{detail}")
                 )
         if isinstance(either := new or old, Declared):
             entities[either.kind, either.name] = either
@@ -54,9 +52,7 @@ def _whole(verb: Verb, old: Declared | None, new: Declared | None, summary: str)
     assert entity is not None
     before, after = old and facts_of(old), new and facts_of(new)
     former = old.name if old and verb == "renamed" else ""
-    return Change(
-        noun_of(entity), verb, entity.name, (entity.kind, entity.name), before, after, summary, former=former
-    )
+    return Change(noun_of(entity), verb, entity.name, (entity.kind, entity.name), before, after, summary, former=former)
 
 
 def _differences(old: Declared, new: Declared, renames: Renames, types: TypeNames) -> Iterator[Change]:
@@ -81,9 +77,7 @@ def _differences(old: Declared, new: Declared, renames: Renames, types: TypeName
         case Intrinsic(), Intrinsic():
             if difference := intrinsic_difference(old, new, renames):
                 yield _whole("changed", old, new, difference)
-        case (
-            (Function(), Function()) | (Typedef(), Typedef()) | (Variable(), Variable()) | (Index(), Index())
-        ):
+        case (Function(), Function()) | (Typedef(), Typedef()) | (Variable(), Variable()) | (Index(), Index()):
             before, after = _spellings(old), _spellings(new)
             if len(before) != len(after) or not all(map(types.same, before, after)):
                 yield _whole("changed", old, new, became)
@@ -157,15 +151,11 @@ class _Causes:
             held = (member.holds for member in entity.members if member.name in grown)
             return next((at for name in held if (at := self._resizer(name)) is not None), None)
         if change.kind == "member-changed" and old["type"].partition("[")[0] == new["type"].partition("[")[0]:
-            bounds = zip(
-                re.findall(r"\[(\d+)]", old["type"]), re.findall(r"\[(\d+)]", new["type"]), strict=False
-            )
+            bounds = zip(re.findall(r"\[(\d+)]", old["type"]), re.findall(r"\[(\d+)]", new["type"]), strict=False)
             return next((self.by_bounds.get((int(a), int(b))) for a, b in bounds if a != b), None)
         return None
 
     def _resizer(self, name: str) -> int | None:
         """The change that gave this record or enum another size."""
         found = (at for kind in ("record", "enum") for at in self.by_owner.get((kind, name), ()))
-        return next(
-            (at for at in found if any(each.verb == "resized" for each in self.changes[at].walk())), None
-        )
+        return next((at for at in found if any(each.verb == "resized" for each in self.changes[at].walk())), None)

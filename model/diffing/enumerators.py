@@ -42,9 +42,7 @@ def enum_changes(old: Enum, new: Enum, renames: Renames) -> list[Change]:
         return hex(number) if noun == "flag" and number > 0 else str(number)
 
     def renumbered(name: str) -> Change:
-        return of_value(
-            "renumbered", name, kept[name], f"{shown(before[name])} to {shown(after[kept[name]])}"
-        )
+        return of_value("renumbered", name, kept[name], f"{shown(before[name])} to {shown(after[kept[name]])}")
 
     arrived = set(kept.values())
     causes = [of_value("removed", name, None, f"{noun} removed") for name in old.names if name not in kept]
@@ -72,9 +70,7 @@ def enum_changes(old: Enum, new: Enum, renames: Renames) -> list[Change]:
         effects.insert(0, Change("enum", "renumbered", new.name, owner, was, now, summary))
     if grown := tuple(target for target, size in new.sizes.items() if old.sizes.get(target, size) != size):
         summary = f"size {old.sizes[grown[0]]} to {new.sizes[grown[0]]}"
-        effects.append(
-            Change("enum", "resized", new.name, owner, enum_facts(old), enum_facts(new), summary, (), grown)
-        )
+        effects.append(Change("enum", "resized", new.name, owner, enum_facts(old), enum_facts(new), summary, (), grown))
     if not causes and not changed and old.variants != new.variants:
         targets = tuple(t for t in new.sizes if old.variants.get(t) != new.variants.get(t))
         effects.append(
@@ -90,9 +86,7 @@ def enum_changes(old: Enum, new: Enum, renames: Renames) -> list[Change]:
                 targets,
             )
         )
-    changes = [
-        of_value("renamed", was, now, f"renamed from {was}") for was, now in kept.items() if was != now
-    ]
+    changes = [of_value("renamed", was, now, f"renamed from {was}") for was, now in kept.items() if was != now]
     if causes:
         return [*changes, causes[0].causing(*effects), *causes[1:]]
     return [*changes, effects[0].causing(*effects[1:])] if effects else changes

@@ -44,11 +44,7 @@ def infer_renames(edits: Sequence[Edit]) -> Renames:
             for before, after in _renamed_enumerators(old, new).items():
                 if before not in table_enumerators:
                     renames["enumerator", before] = after
-        elif (
-            isinstance(old, Opcode | Intrinsic | Index)
-            and isinstance(new, type(old))
-            and old.name != new.name
-        ):
+        elif isinstance(old, Opcode | Intrinsic | Index) and isinstance(new, type(old)) and old.name != new.name:
             renames["enumerator", old.enumerator] = new.enumerator
     return renames
 
@@ -118,9 +114,7 @@ def _add_alike(gone: Sequence[Entity], come: Sequence[Entity], renames: Renames)
     for new in come:
         if not _is_generated(new) and (new.kind, new.name) not in taken and new.name not in staying:
             by_structure.setdefault(_structure(new, {}, unchanged), []).append(new.name)
-    olds = [
-        e for e in gone if not _is_generated(e) and (e.kind, e.name) not in renames and e.name not in staying
-    ]
+    olds = [e for e in gone if not _is_generated(e) and (e.kind, e.name) not in renames and e.name not in staying]
     found = pair_names(
         (old.name, name) for old in olds for name in by_structure.get(_structure(old, renames, types), ())
     )

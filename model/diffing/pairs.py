@@ -12,9 +12,7 @@ _TWINS = {"function": "macro", "macro": "function"}
 
 def paired(edits: Sequence[Edit], renames: Renames) -> list[Pair]:
     """The edits, with a removal and an addition as one pair wherever they are one declaration."""
-    added: dict[tuple[str, str], Entity] = {
-        (new.kind, new.name): new for old, new in edits if new and not old
-    }
+    added: dict[tuple[str, str], Entity] = {(new.kind, new.name): new for old, new in edits if new and not old}
     pairs: list[Pair] = []
     for old, new in edits:
         if old and not new:

@@ -67,9 +67,7 @@ class _Comparison:
 
     def _of_record(self, verb: Verb, summary: str, targets: tuple[str, ...]) -> Change:
         old, new = record_facts(self.old), record_facts(self.new)
-        return Change(
-            "record", verb, self.new.name, ("record", self.new.name), old, new, summary, (), targets
-        )
+        return Change("record", verb, self.new.name, ("record", self.new.name), old, new, summary, (), targets)
 
     def _of_member(self, verb: Verb, was: int | None, now: int | None, summary: str, **more: Any) -> Change:
         old = None if was is None else member_facts(self.old, was)
@@ -91,18 +89,14 @@ class _Comparison:
                 renamed = self._of_member("renamed", was, now, f"renamed from {before.name}", former=former)
                 self._note_rename(renamed, is_inside_renamed)
             if before.width != after.width or not self.types.same(before.type, after.type):
-                change = self._of_member(
-                    "changed", was, now, f"{before.declaration} became {after.declaration}"
-                )
+                change = self._of_member("changed", was, now, f"{before.declaration} became {after.declaration}")
                 (self.fillers if after.is_filler else self.causes).append((now, change))
             elif before.attributed != after.attributed and self._moves_on(was, now):
                 self.causes.append((now, self._of_member("changed", was, now, "its attributes changed")))
             elif now in jumped and (moved := self._moved(was, now)):
                 self.causes.append((now, moved))
             elif before.type != after.type:
-                self.harmless.append(
-                    self._of_member("respelt", was, now, f"{before.type} is now {after.type}")
-                )
+                self.harmless.append(self._of_member("respelt", was, now, f"{before.type} is now {after.type}"))
 
     def _note_rename(self, renamed: Change, follows_container: bool) -> None:
         if follows_container and self.harmless:
@@ -149,10 +143,7 @@ class _Comparison:
         for was, member in enumerate(self.old.members):
             if old.offsets[was] <= start and end <= old.offsets[was] + old.sizes[was] and member.is_filler:
                 has_shrunk = was not in self.kept or new.sizes[self.kept[was]] < old.sizes[was]
-                if (
-                    has_shrunk
-                    and member.name.rpartition(".")[0] == self.new.members[now].name.rpartition(".")[0]
-                ):
+                if has_shrunk and member.name.rpartition(".")[0] == self.new.members[now].name.rpartition(".")[0]:
                     return was
         return None
 
@@ -165,9 +156,7 @@ class _Comparison:
             return None
         start, end = self.old.layouts[targets[0]].offsets[was], self.new.layouts[targets[0]].offsets[now]
         in_bytes = self.new.members[now].width is None and start % 8 == end % 8 == 0
-        summary = (
-            f"moved from byte {start // 8} to {end // 8}" if in_bytes else f"moved from bit {start} to {end}"
-        )
+        summary = f"moved from byte {start // 8} to {end // 8}" if in_bytes else f"moved from bit {start} to {end}"
         return self._of_member("moved", was, now, summary, targets=targets)
 
     def _shifts(self, explained: set[str]) -> list[tuple[float, Change]]:
@@ -179,9 +168,7 @@ class _Comparison:
             if (
                 moved
                 and not after.is_filler
-                and not (
-                    moved.subject in explained and before.type == after.type and before.width == after.width
-                )
+                and not (moved.subject in explained and before.type == after.type and before.width == after.width)
             ):
                 found.append((now, moved))
             grown = tuple([target for target, old, new in self.layouts if old.sizes[was] != new.sizes[now]])
@@ -192,17 +179,11 @@ class _Comparison:
         return found
 
     def _resized(self) -> Change | None:
-        differing = [
-            (t, old, new) for t, old, new in self.layouts if (old.size, old.align) != (new.size, new.align)
-        ]
+        differing = [(t, old, new) for t, old, new in self.layouts if (old.size, old.align) != (new.size, new.align)]
         if not differing:
             return None
         _, old, new = differing[0]
-        summary = (
-            f"size {old.size} to {new.size}"
-            if old.size != new.size
-            else f"alignment {old.align} to {new.align}"
-        )
+        summary = f"size {old.size} to {new.size}" if old.size != new.size else f"alignment {old.align} to {new.align}"
         return self._of_record("resized", summary, tuple(target for target, _, _ in differing))
 
 

@@ -61,9 +61,7 @@ def intrinsic_difference(old: Intrinsic, new: Intrinsic, renames: Renames) -> st
     parts: list[str] = []
     # A slot that only gets its name is the same slot.
     indices = tuple(
-        new.indices[at]
-        if name.startswith("<") and at < len(new.indices)
-        else renames.get(("index", name), name)
+        new.indices[at] if name.startswith("<") and at < len(new.indices) else renames.get(("index", name), name)
         for at, name in enumerate(old.indices)
     )
     for noun, before, after in (("index", indices, new.indices), ("flag", old.flags, new.flags)):
