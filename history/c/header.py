@@ -28,7 +28,7 @@ class Header:
         self.macros: list[tuple[int, Chunk]] = []
         """Its macro directives and pragmas, each with the number of its stretch."""
         directives = split_directives(without_comments(content))
-        self.guard = _guard(directives)
+        self.guard = include_guard(directives)
         items: list[str | Chunk] = []
         for keyword, argument, code in directives:
             if keyword in ("define", "undef") or (keyword == "pragma" and _LAYOUT_PRAGMA.match(argument)):
@@ -49,7 +49,7 @@ class Header:
         return names_in(" ".join(argument for keyword, argument in self.steering if keyword in CONDITIONALS))
 
 
-def _guard(directives: list[Directive]) -> str:
+def include_guard(directives: list[Directive]) -> str:
     """The include guard, which is no part of what a header offers."""
     opening = [each for each in directives[1:] if each.keyword != "pragma"][:2]
     if [each.keyword for each in opening] not in (["ifndef", "define"], ["if", "define"]):
