@@ -8,7 +8,7 @@ from ..enums import is_flags, sentinels
 from ..renames import Renames
 from .names import reordered
 
-_FEW = 2
+_FEW = 4
 
 
 def enum_facts(enum: Enum) -> dict[str, Any]:
@@ -52,41 +52,58 @@ def enum_changes(old: Enum, new: Enum, renames: Renames) -> list[Change]:
         if name not in arrived
     ]
     changed = [name for name, now in kept.items() if before[name] != after[now]]
-    shifted = [name for name in changed if name not in counters]
-    if shifted:
-        ordered = sorted((name for name in kept if name not in counters), key=before.__getitem__)
-        jumped = reordered(ordered, sorted(ordered, key=lambda name: after[kept[name]]))
-        stand_alone = not causes and len(shifted) <= _FEW
-        causes += [renumbered(name) for name in shifted if stand_alone or name in jumped]
-        shifted = [] if stand_alone else [name for name in shifted if name not in jumped]
+    # A count or a mask of other flags only follows the rest.
+    following = counters | {name for name in changed if noun == "flag" and before[name] & (before[name] - 1)}
+    shifted = [name for name in changed if name not in following]
+    jumped: set[str] = set()
+    if not causes and len(shifted) <= _FEW:
+        jumped = set(shifted)
+    elif shifted:
+        # A new name may sort elsewhere, which is no second cause.
+        ordered = sorted(
+            (name for name in kept if name not in following and kept[name] == name), key=before.__getitem__
+        )
+        jumped = reordered(ordered, sorted(ordered, key=after.__getitem__)).intersection(shifted)
+    is_reordered = len(jumped) > _FEW
+    if not is_reordered:
+        causes += [renumbered(name) for name in shifted if name in jumped]
+        shifted = [name for name in shifted if name not in jumped]
 
-    effects = [renumbered(name) for name in changed if name in counters]
+    effects = [renumbered(name) for name in changed if name in following]
     if shifted:
         was, now = (
             {name: before[name] for name in shifted},
             {kept[name]: after[kept[name]] for name in shifted},
         )
         summary = f"{len(shifted)} renumbered, from {kept[shifted[0]]} on"
-        effects.insert(0, Change("enum", "renumbered", new.name, owner, was, now, summary))
+        summary = f"reordered, so {summary}" if is_reordered else summary
+        (causes if is_reordered else effects).insert(
+            0, Change("enum", "renumbered", new.name, owner, was, now, summary)
+        )
     if grown := tuple(target for target, size in new.sizes.items() if old.sizes.get(target, size) != size):
         summary = f"size {old.sizes[grown[0]]} to {new.sizes[grown[0]]}"
         effects.append(Change("enum", "resized", new.name, owner, enum_facts(old), enum_facts(new), summary, (), grown))
-    if not causes and not changed and old.variants != new.variants:
-        targets = tuple(t for t in new.sizes if old.variants.get(t) != new.variants.get(t))
-        effects.append(
-            Change(
-                "enum",
-                "renumbered",
-                new.name,
-                owner,
-                old.variants,
-                new.variants,
-                "values changed",
-                (),
-                targets,
-            )
-        )
-    changes = [of_value("renamed", was, now, f"renamed from {was}") for was, now in kept.items() if was != now]
+    steady = {was: now for was, now in kept.items() if before[was] == after[now] and was not in counters}
+    if targets := _renumbered_elsewhere(old, new, steady):
+        was, now = old.variants.get(targets[0], before), new.variants.get(targets[0], after)
+        names = [name for name in kept if name in was and was[name] != now.get(kept[name])]
+        sides = {name: was[name] for name in names}, {kept[name]: now.get(kept[name]) for name in names}
+        effects.append(Change("enum", "renumbered", new.name, owner, *sides, f"{len(names)} renumbered", (), targets))
+    renamed = [of_value("renamed", was, now, f"renamed from {was}") for was, now in kept.items() if was != now]
     if causes:
-        return [*changes, causes[0].causing(*effects), *causes[1:]]
-    return [*changes, effects[0].causing(*effects[1:])] if effects else changes
+        return [*renamed, causes[0].causing(*effects), *causes[1:]]
+    if renamed:
+        return [renamed[0].causing(*effects), *renamed[1:]]
+    return [effects[0].causing(*effects[1:])] if effects else []
+
+
+def _renumbered_elsewhere(old: Enum, new: Enum, steady: dict[str, str]) -> tuple[str, ...]:
+    """The targets on which a value changes that stays the same on the first."""
+    if old.variants == new.variants:
+        return ()
+    sides = ((t, old.variants.get(t, old.values), new.variants.get(t, new.values)) for t in new.sizes if t in old.sizes)
+    return tuple(
+        target
+        for target, was, now in sides
+        if any(name in was and was[name] != now.get(steady[name]) for name in steady)
+    )

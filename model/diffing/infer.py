@@ -19,7 +19,7 @@ from ..declarations import (
 )
 from ..renames import Renames, TypeNames, without_keywords
 from ..snapshot import Edit
-from .names import gaps, pair_names
+from .names import are_kindred, differ_in_one_word, gaps, pair_names, unrivalled, worth_comparing
 from .pairs import paired
 
 _SHARED_PART = 0.6
@@ -55,30 +55,29 @@ def _parts(entity: Entity) -> set[str]:
     return set(entity.names) if isinstance(entity, Enum) else set()
 
 
+def _is_same_type(old: Entity, new: Entity, ours: set[str], theirs: set[str]) -> bool | None:
+    """Whether what two types hold shows them to be one; None where their names must say so too."""
+    shared = len(ours & theirs)
+    if shared >= _SHARED_PART * max(len(ours), len(theirs), 1):
+        return True if shared >= 2 or old.kind == "enum" else None
+    if isinstance(old, Enum) and isinstance(new, Enum):
+        return old.numbers == new.numbers and len(_renamed_enumerators(old, new)) + shared >= _SHARED_PART * len(ours)
+    return len(ours) == len(theirs) and differ_in_one_word(old.name, new.name)
+
+
 def _add_types(gone: Sequence[Entity], come: Sequence[Entity], renames: Renames) -> None:
     """Records and enums are known by what they hold."""
     for kind in ("record", "enum"):
-        olds, news = [e for e in gone if e.kind == kind], [e for e in come if e.kind == kind]
-        sure: list[tuple[str, str]] = []
-        likely: list[tuple[str, str]] = []
-        for old in olds:
-            ours = _parts(old)
-            for new in news:
-                theirs = _parts(new)
-                shared = len(ours & theirs)
-                if shared >= _SHARED_PART * max(len(ours), len(theirs), 1):
-                    likely.append((old.name, new.name))
-                    if shared >= 2 or kind == "enum":
-                        sure.append((old.name, new.name))
-                elif isinstance(old, Enum) and isinstance(new, Enum) and old.numbers == new.numbers:
-                    if len(_renamed_enumerators(old, new)) + shared >= _SHARED_PART * len(ours):
-                        likely.append((old.name, new.name))
-                        sure.append((old.name, new.name))
+        olds, news = ({e.name: (e, _parts(e)) for e in side if e.kind == kind} for side in (gone, come))
+        verdicts = {
+            (a, b): _is_same_type(olds[a][0], news[b][0], olds[a][1], news[b][1])
+            for a, b in worth_comparing(olds, news)
+        }
+        likely = [pair for pair, verdict in verdicts.items() if verdict is not False]
+        sure = [pair for pair, verdict in verdicts.items() if verdict]
         found = pair_names(likely)
-        for old_name, new_name in sure:
-            is_only = sum(a == old_name or b == new_name for a, b in sure) == 1
-            if is_only and new_name not in found.values():
-                found.setdefault(old_name, new_name)
+        taken = set(found.values())
+        found |= {a: b for a, b in unrivalled(sure) if a not in found and b not in taken}
         renames.update(((kind, old_name), new_name) for old_name, new_name in found.items())
     typedefs = {entity.name for entity in (*gone, *come) if isinstance(entity, Typedef)}
     for (_, old_name), new_name in list(renames.items()):
@@ -115,9 +114,15 @@ def _add_alike(gone: Sequence[Entity], come: Sequence[Entity], renames: Renames)
         if not _is_generated(new) and (new.kind, new.name) not in taken and new.name not in staying:
             by_structure.setdefault(_structure(new, {}, unchanged), []).append(new.name)
     olds = [e for e in gone if not _is_generated(e) and (e.kind, e.name) not in renames and e.name not in staying]
-    found = pair_names(
-        (old.name, name) for old in olds for name in by_structure.get(_structure(old, renames, types), ())
-    )
+    rivals: dict[Hashable, list[Entity]] = {}
+    for old in olds:
+        rivals.setdefault(_structure(old, renames, types), []).append(old)
+    groups = [(alike, by_structure.get(structure, [])) for structure, alike in rivals.items()]
+    found = pair_names(pair for alike, names in groups for pair in worth_comparing([e.name for e in alike], names))
+    for alike, names in groups:
+        is_sole_function = len(alike) == len(names) == 1 and isinstance(alike[0], Function)
+        if is_sole_function and differ_in_one_word(alike[0].name, names[0]):
+            found[alike[0].name] = names[0]
     renames.update(((old.kind, old.name), found[old.name]) for old in olds if old.name in found)
 
 
@@ -152,37 +157,41 @@ def _renamed_members(old: Record, new: Record, types: TypeNames) -> dict[str, st
         return first.width == second.width and types.same(first.type, second.type)
 
     def candidates() -> Iterator[tuple[Member, Member]]:
-        return ((a, b) for a in gone for b in come if a.is_filler == b.is_filler)
+        pairs = worth_comparing([a.name for a in gone], [b.name for b in come])
+        return ((before[a], after[b]) for a, b in pairs if before[a].is_filler == after[b].is_filler)
 
     found: dict[str, str] = {}
 
     def take(pairs: list[tuple[str, str]]) -> None:
         """Accept the pairs that have no rival."""
-        free = [(a, b) for a, b in pairs if a not in found and b not in found.values()]
-        found.update((a, b) for a, b in free if sum(a == x or b == y for x, y in free) == 1)
+        taken = set(found.values())
+        found.update(unrivalled([(a, b) for a, b in pairs if a not in found and b not in taken]))
 
     take([(a.name, b.name) for a, b in candidates() if a.leaf == b.leaf and alike(a, b)])
+    in_place: list[tuple[Member, Member]] = []
     for run_gone, run_come in gaps(list(before), list(after)):
         if len(run_gone) == len(run_come):
-            in_place = [(before[a], after[b]) for a, b in zip(run_gone, run_come, strict=True)]
-            if all(alike(a, b) and a.is_filler == b.is_filler for a, b in in_place):
-                take([(a.name, b.name) for a, b in in_place])
+            run = [(before[a], after[b]) for a, b in zip(run_gone, run_come, strict=True)]
+            in_place += run if all(alike(a, b) and a.is_filler == b.is_filler for a, b in run) else []
+    # Where other members come and go too, one may well take the place of another by chance.
+    is_all = len(in_place) == len(gone) == len(come)
+    take([(a.name, b.name) for a, b in in_place if is_all or a.is_filler or are_kindred(a.leaf, b.leaf)])
     take(list(pair_names((a.name, b.name) for a, b in candidates() if alike(a, b)).items()))
     return found
 
 
 def _renamed_enumerators(old: Enum, new: Enum) -> dict[str, str]:
-    """The same place among the others, and a kindred name once the enum's common prefix is set aside."""
-    runs = gaps(old.names, new.names)
-    if not runs:
+    """The same place among the others, or no rival, and a kindred name once the common prefix is set aside."""
+    gone, come = sorted(set(old.names) - set(new.names)), sorted(set(new.names) - set(old.names))
+    if not gone or not come:
         return {}
+    runs = [(gone, come)] if len(gone) == len(come) == 1 else gaps(old.names, new.names)
     before, after = _stems(old), _stems(new)
     names = {stem: name for name, stem in after.items()}
-    stems = pair_names((before[a], after[b]) for gone, come in runs for a in gone for b in come)
+    pairs = [pair for run in runs for pair in worth_comparing(*run)]
+    stems = pair_names((before[a], after[b]) for a, b in pairs)
     found = {name: names[stems[stem]] for name, stem in before.items() if stem in stems}
-    for gone, come in runs:
-        found |= pair_names((a, b) for a in gone for b in come if before[a].lower() == after[b].lower())
-    return found
+    return found | pair_names((a, b) for a, b in pairs if before[a].lower() == after[b].lower())
 
 
 def _stems(enum: Enum) -> dict[str, str]:

@@ -90,7 +90,9 @@ class _Comparison:
                 self._note_rename(renamed, is_inside_renamed)
             if before.width != after.width or not self.types.same(before.type, after.type):
                 change = self._of_member("changed", was, now, f"{before.declaration} became {after.declaration}")
-                (self.fillers if after.is_filler else self.causes).append((now, change))
+                (self.fillers if before.is_filler and after.is_filler else self.causes).append((now, change))
+            elif (before.scalar == "float") != (after.scalar == "float"):
+                self.causes.append((now, self._of_member("changed", was, now, f"{after.type} is another kind of type")))
             elif before.attributed != after.attributed and self._moves_on(was, now):
                 self.causes.append((now, self._of_member("changed", was, now, "its attributes changed")))
             elif now in jumped and (moved := self._moved(was, now)):

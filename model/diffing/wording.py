@@ -1,12 +1,13 @@
 """The facts and the one-line summaries of whole declarations."""
 
+from difflib import SequenceMatcher
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from ..change import Noun
 from ..declarations import Entity, Enum, Function, Index, Intrinsic, Macro, Opcode, Record, Typedef, Variable
-from ..renames import Renames
+from ..renames import Renames, TypeNames, without_keywords
 from .enumerators import enum_facts
 from .records import record_facts
 
@@ -36,9 +37,10 @@ def outline(entity: Declared) -> str:
         case Function():
             return entity.signature
         case Macro(arity=None):
-            return str(entity.value) if entity.value is not None else entity.alias or "no integer"
+            return str(entity.value) if entity.value is not None else entity.alias or "not a constant"
         case Macro():
-            return f"{entity.arity}{' or more' if entity.variadic else ''} arguments"
+            count = f"{entity.arity}{' or more' if entity.variadic else ''}"
+            return f"{count} argument" if count == "1" else f"{count} arguments"
         case Opcode():
             inputs = ", ".join(map(_sized, entity.input_types, entity.input_sizes))
             properties = "".join(f", {name}" for name in entity.properties)
@@ -54,6 +56,33 @@ def outline(entity: Declared) -> str:
 
 def _sized(type_: str, size: int) -> str:
     return f"{type_}[{size}]" if size else type_
+
+
+def opcode_difference(old: Opcode, new: Opcode) -> str:
+    parts = [f"gains property {name}" for name in new.properties if name not in old.properties]
+    parts += [f"loses property {name}" for name in old.properties if name not in new.properties]
+    before, after = (outline(replace(each, properties=())) for each in (old, new))
+    return "; ".join([f"{before} became {after}", *parts] if before != after else parts)
+
+
+def function_difference(old: Function, new: Function, types: TypeNames) -> str:
+    """Only what differs, since two whole signatures are hard to compare by eye."""
+    parts = [] if types.same(old.returns, new.returns) else [f"returns {new.returns}, not {old.returns}"]
+    before, after = ([*each.parameters, *["..."] * each.variadic] for each in (old, new))
+    plain = [without_keywords(types.renamed(each)) for each in before], list(map(without_keywords, after))
+    for action, first, end, start, stop in SequenceMatcher(None, *plain, autojunk=False).get_opcodes():
+        gone, come = ", ".join(before[first:end]), ", ".join(after[start:stop])
+        if action == "insert":
+            parts.append(f"gains {_parameters(start, stop)} ({come})")
+        elif action == "delete":
+            parts.append(f"loses {_parameters(first, end)} ({gone})")
+        elif action == "replace":
+            parts.append(f"{_parameters(first, end)} ({gone}) became ({come})")
+    return "; ".join(parts)
+
+
+def _parameters(start: int, stop: int) -> str:
+    return f"parameter {stop}" if stop - start == 1 else f"parameters {start + 1} to {stop}"
 
 
 def intrinsic_difference(old: Intrinsic, new: Intrinsic, renames: Renames) -> str:
