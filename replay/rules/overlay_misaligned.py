@@ -1,0 +1,82 @@
+from collections.abc import Iterator
+
+from ...model import Layout, Record
+from ..checking.bindings import members_matching
+from ..checking.rule import Problem, rule
+from ..checking.runs import is_union, on_each_layout, path
+from ..checking.view import View
+
+_COMMON_ARMS = ("any", "common", "generic")
+
+
+@rule("overlay-misaligned", "error", "record", advice="move or resize the filler so that the arms line up")
+def check(record: Record, view: View) -> Iterator[Problem]:
+    """Members that alias each other across a union's arms stand at the same bits.
+
+    Code writes `any.dest` and reads `tex.dest`, trusting that they are the same bits. When a field is removed
+    from one arm and no filler takes its place, they part, and the compiler has no reason to object. The members
+    of an arm named `any`, `common` or `generic` are compared with their namesakes in the other arms, and so are
+    `overlaid_members`. No field of another arm may overlap one of `reserved_members`.
+
+    Add or resize a filler in the arm that moved.
+    """
+    members = record.members
+    if not record.is_union and not any(member.is_union for member in members):
+        return
+    overlaid, reserved = _listed(record, view, "overlaid_members"), _listed(record, view, "reserved_members")
+    overlaid += [
+        at for at, each in enumerate(members) if each.parent >= 0 and members[each.parent].leaf in _COMMON_ARMS
+    ]
+    if not overlaid and not reserved:
+        return
+    # A leading underscore marks the room that an arm leaves for another.
+    fields = [at for at, each in enumerate(members) if not (each.is_filler or each.is_container or each.leaf[0] == "_")]
+    leaves = {at: members[at].leaf for at in fields}
+    models = [at for at in dict.fromkeys(overlaid) if at in leaves]
+    aliases = [(a, b) for a in models for b in fields if leaves[a] == leaves[b] and _are_in_rival_arms(record, a, b)]
+    rivals = [
+        (a, b) for a in reserved for b in fields if leaves.get(a) != leaves[b] and _are_in_rival_arms(record, a, b)
+    ]
+
+    def of_layout(layout: Layout) -> Iterator[Problem]:
+        def problem(model: int, at: int, relation: str) -> Problem:
+            here, there = (_bits(layout, each) for each in (at, model))
+            return Problem(
+                path(record, at), f"{path(record, at)} is at {here}, {relation.format(members[model].name, there)}"
+            )
+
+        offsets, sizes = layout.offsets, layout.sizes
+        for model, at in aliases:
+            if min(offsets[model], offsets[at]) >= 0 and (offsets[model], sizes[model]) != (offsets[at], sizes[at]):
+                yield problem(model, at, "but {}, which aliases it, is at {}")
+        for model, at in rivals:
+            if 0 <= offsets[model] < offsets[at] + sizes[at] and offsets[at] < offsets[model] + sizes[model]:
+                yield problem(model, at, "and overlaps {} at {}")
+
+    yield from on_each_layout(record, of_layout)
+
+
+def _listed(record: Record, view: View, key: str) -> list[int]:
+    found: list[int] = []
+    for pattern in getattr(view.checks, key):
+        if places := members_matching(record, pattern):
+            view.matched.add((key, pattern))
+            found += places
+    return found
+
+
+def _are_in_rival_arms(record: Record, first: int, second: int) -> bool:
+    """Whether the innermost thing that holds both is a union."""
+    holders = {-1}
+    at = first
+    while (at := record.members[at].parent) >= 0:
+        holders.add(at)
+    at = record.members[second].parent
+    while at not in holders:
+        at = record.members[at].parent
+    return first != second and is_union(record, at)
+
+
+def _bits(layout: Layout, at: int) -> str:
+    start, size = layout.offsets[at], layout.sizes[at]
+    return f"bit {start}" if size == 1 else f"bits {start} to {start + size - 1}"
