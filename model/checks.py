@@ -47,6 +47,8 @@ class Checks(Section, frozen=True):
     """Unions that the serializer fills field by field and writes as one integer."""
     serialized_enums: tuple[str, ...] = ()
     """Written by value."""
+    private_types: tuple[Name, ...] = ()
+    """Declared in the serializer's own source, so that no caller's code or binary relies on them."""
     word_sizes: dict[Name, Annotated[int, Meta(gt=0)]] = {}
     """Bytes, for records that have one size on every target and nothing else to say so."""
     field_enums: Bindings = {}
