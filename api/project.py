@@ -57,7 +57,7 @@ class Project:
 
     @cached_property
     def recorded(self) -> History:
-        return History(recorded_ledger(), self._narrowed) if self.is_recorded else History()
+        return History(recorded_ledger() if self.is_recorded else None, self._narrowed)
 
     def version(self, text: str) -> Version:
         """A release, a commit, a date, `latest`, a directory, an archive, a header, or a revision of the clone."""
@@ -65,7 +65,7 @@ class Project:
         if is_path and (os.path.isabs(text) or text.startswith(".") or text.endswith(("/", os.sep))):
             return self._on_disk(text)
         if found := self.names.commit(text):
-            return Version(text, *found, self.profile, self._snapshot_of, partial(self._tree_of, found[0]))
+            return Version(text, *found, self.profile, self._snapshot_of, partial(self.tree_of, found[0]))
         if is_path:
             return self._on_disk(text)
         raise self.names.unknown(text)
@@ -104,17 +104,23 @@ class Project:
             return self.recorded, position
         if version.commit is None:
             history = self._from_nearest(version, ())
+            return history, len(history) - 1
+        stop = self.names.last_recorded(version.commit) if self.is_recorded else start
+        if (position := self.recorded_position(stop)) is not None:
+            history = self.recorded.extended(position, self.index(version.commit, stop).digests)
+        elif self.is_recorded:
+            first = self.clone().line(version.commit)[0].hash
+            root = version if first == version.commit else self.version(first)
+            # Where a shallow clone begins, many commits' changes arrive at once; they are not that commit's.
+            root = (
+                root
+                if self.clone().is_root(first)
+                else self.version_of(self.clone().tree(first, self.reading.folders), first)
+            )
+            history = self._from_nearest(root, self.index(version.commit, first).digests)
         else:
-            stop = self.names.last_recorded(version.commit) if self.is_recorded else start
-            digests = self.index(version.commit, stop).digests
-            if (position := self.recorded_position(stop)) is not None:
-                history = self.recorded.extended(position, digests)
-            elif stop:
-                history = History().extended(-1, [_jump(Snapshot(), self.version(stop)), *digests])
-            elif self.is_recorded and digests:
-                history = self._from_nearest(self.version(digests[0].commit), digests[1:])
-            else:
-                history = History().extended(-1, digests)
+            beginning = [_jump(Snapshot(), self.version(stop))] if stop else []
+            history = self.recorded.extended(-1, [*beginning, *self.index(version.commit, stop).digests])
         return history, len(history) - 1
 
     def recorded_position(self, commit: str | None) -> int | None:
@@ -174,7 +180,7 @@ class Project:
         )
         return self.version_of(FolderTree(path.parent, listed={path.name}), text, replace(profile, reading=reading))
 
-    def _tree_of(self, commit: str) -> Tree | None:
+    def tree_of(self, commit: str) -> Tree | None:
         if self.repository and self.repository.resolve(commit):
             return self.repository.tree(commit, self.reading.folders)
         return None

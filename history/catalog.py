@@ -1,10 +1,10 @@
 """Every commit of upstream's first-parent line, with its date, and the releases among them."""
 
+import datetime
 import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from datetime import date
 from functools import cached_property
 from itertools import accumulate
 
@@ -13,7 +13,7 @@ import msgspec
 from ..model.declarations import Value
 
 HASH_BYTES = 20
-_EPOCH = date(2000, 1, 1).toordinal()
+_EPOCH = datetime.date(2000, 1, 1).toordinal()
 
 
 class Stored(Value, frozen=True):
@@ -40,7 +40,7 @@ class Catalog:
         days: list[tuple[int, int]] = []
         last = _EPOCH
         for _, text in commits:
-            day = date.fromisoformat(text).toordinal()
+            day = datetime.date.fromisoformat(text).toordinal()
             if days and day == last:
                 days[-1] = (days[-1][0], days[-1][1] + 1)
             else:
@@ -59,7 +59,7 @@ class Catalog:
         return self._stored.hashes[place * HASH_BYTES : (place + 1) * HASH_BYTES].hex()
 
     def date(self, place: int) -> str:
-        return date.fromordinal(self._days[place]).isoformat()
+        return datetime.date.fromordinal(self._days[place]).isoformat()
 
     def position(self, place: int) -> int:
         """The position in the recorded history that holds this commit's version."""
@@ -82,7 +82,7 @@ class Catalog:
         digits, width = self._stored.hashes.hex(), 2 * HASH_BYTES
         return set(commits).intersection(digits[at : at + width] for at in range(0, len(digits), width))
 
-    def last_on(self, day: date) -> int | None:
+    def last_on(self, day: datetime.date) -> int | None:
         """The last commit made on or before a day, in UTC."""
         ordinal, days = day.toordinal(), self._days
         return next((place for place in reversed(range(len(days))) if days[place] <= ordinal), None)

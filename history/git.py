@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import subprocess
 from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..model.errors import NirReplayError
-from .tree import FolderTree, Tree, check_file_size, is_inside
+from .tree import MAX_FILE_BYTES, FolderTree, Tree, check_file_size, is_inside
 
 os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
 import git
@@ -70,15 +71,11 @@ class Repository:
         has_work_tree = is_bare != "true" and not self.path.is_relative_to(git_dir)
         self.work_tree = Path(self.run("rev-parse", "--show-toplevel")) if has_work_tree else None
         self.path = self.work_tree or Path(git_dir)
-        self._git = _connect(self.path)
+        self._objects: Any = None
         self._fetched: set[str] = set()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_git": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
-        self._git = _connect(self.path)
+        return {**self.__dict__, "_objects": None}
 
     def run(self, command: str, *arguments: str, **options: Any) -> str:
         return run_git(self.path, command, *arguments, **options)
@@ -92,14 +89,17 @@ class Repository:
 
     def parent(self, commit: str) -> str | None:
         """The first parent; None for a root. One that a shallow clone lacks is an error."""
-        header = self.run("cat-file", "commit", commit).partition("\n\n")[0]
-        parent = next((line[7:] for line in header.splitlines() if line.startswith("parent ")), None)
-        if parent and not self.resolve(parent):
+        parent = self.resolve(commit + "^")
+        if not parent and not self.is_root(commit):
             raise NirReplayError(
                 f"the parent of {commit[:11]} is not in this shallow clone\n"
                 "  fetch more history: git fetch --deepen=100, or git fetch --unshallow"
             )
         return parent
+
+    def is_root(self, commit: str) -> bool:
+        """Whether history really begins here, and was not just cut off."""
+        return "\nparent " not in self.run("cat-file", "commit", commit).partition("\n\n")[0]
 
     def commit(self, revision: str) -> Commit:
         commit, timestamp = self.run("log", "-1", "--format=%H %ct", revision, "--").split()
@@ -165,13 +165,35 @@ class Repository:
         present = {path for path in listed.split("\0") if path and os.path.lexists(f"{self.work_tree}/{path}")}
         return FolderTree(self.work_tree, folders, present)
 
+    def staged(self, folders: Sequence[str]) -> "GitTree":
+        """What the next commit would hold."""
+        rows = [row.partition("\t") for row in self.run("ls-files", "-z", "--stage", "--", *folders).split("\0") if row]
+        if conflict := next((path for head, _, path in rows if not head.endswith(" 0")), None):
+            raise NirReplayError(f"{conflict} has a merge conflict; resolve it first")
+        return GitTree(self, {path: entry for head, _, path in rows if (entry := _entry(*head.split()[:2]))})
+
+    def last_holding(self, blob: str, path: str) -> str | None:
+        """The newest commit before HEAD at which a file had this content."""
+        found = self.run("rev-parse", "--verify", "--quiet", f"{blob}^{{blob}}", with_exceptions=False)
+        search = ("-1", "--first-parent", "--format=%H", "--no-patch", f"--find-object={found}", "HEAD", "--", path)
+        replacing = found and self.run("log", *search, with_exceptions=False)
+        return self.resolve(replacing + "^") if replacing else None
+
+    def is_ancestor(self, ancestor: str, commit: str) -> bool:
+        return not self.run("rev-list", "--max-count=1", ancestor, f"^{commit}", "--")
+
     def blob(self, blob: str, path: str) -> bytes:
-        try:
-            _, _, size, stream = self._git.stream_object_data(blob)
-        except ValueError:
-            raise NirReplayError(f"{self.path} lacks the content of {path} (blob {blob[:11]})") from None
-        check_file_size(path, size)
-        return stream.read()
+        # GitPython's own reader of this stream refuses the ids of a SHA-256 repository.
+        if self._objects is None:
+            self._objects = _connect(self.path).cat_file("--batch", as_process=True, istream=subprocess.PIPE)
+        self._objects.stdin.write(f"{blob}\n".encode())
+        self._objects.stdin.flush()
+        *_, size = self._objects.stdout.readline().split() or [b""]
+        if not size.isdigit() or int(size) > MAX_FILE_BYTES:
+            self._objects = None
+            check_file_size(path, int(size) if size.isdigit() else 0)
+            raise NirReplayError(f"{self.path} lacks the content of {path} (blob {blob[:11]})")
+        return self._objects.stdout.read(int(size) + 1)[:-1]
 
     @cached_property
     def _promisor(self) -> str:
@@ -215,6 +237,14 @@ class GitTree(Tree):
             if not is_inside(path):
                 break
         return None
+
+    def advance(self, commit: Commit) -> None:
+        """Become the tree of the next commit."""
+        for path, entry in commit.files:
+            if entry is None:
+                self.entries.pop(path, None)
+            else:
+                self.entries[path] = entry
 
     def read(self, path: str) -> bytes | None:
         blob = self.blob(path)

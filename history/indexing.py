@@ -46,17 +46,18 @@ def index(
 ) -> Indexed:
     """The steps after `stop` up to `tip`; with no `stop`, from where the clone begins."""
     commits = repository.changes(tip, stop, reading.folders)
+    if commits:
+        # A shallow clone's first commit seems to add every file; this refuses to take that for a fact.
+        repository.parent(commits[0].hash)
     store = StepCache(reading)
-    # A shallow clone's first commit seems to add every file, which is no fact about that commit.
-    rootless = commits[0].hash if commits and not repository.resolve(commits[0].hash + "^") else None
-    known = {} if fresh else store.load([commit.hash for commit in commits if commit.hash != rootless])
+    known = {} if fresh else store.load([commit.hash for commit in commits])
     segments = _segments(commits, known, jobs or cores())
     commits_read, is_cached = 0, True
     work = [(repository, reading, segment) for segment in segments]
     with _Progress(sum(map(len, segments)), progress and len(segments) > 1) as bar:
         for packed in in_parallel(_read_segment, work, jobs):
             result = msgspec.msgpack.decode(packed, type=_SegmentResult)
-            is_cached &= store.store({commit: each for commit, each in result.items() if commit != rootless})
+            is_cached &= store.store(result)
             known |= result
             commits_read += sum(each is not None for each in result.values())
             bar.advance(len(result))
@@ -118,13 +119,11 @@ def _read_segment(repository: Repository, reading: Reading, commits: Sequence[Co
     )
     result: _SegmentResult = {}
     for commit in commits:
-        matters = False
-        for path, entry in commit.files:
-            matters |= reader.cares_about(path, came_or_went=entry is None or path not in tree.entries)
-            if entry is None:
-                tree.entries.pop(path, None)
-            else:
-                tree.entries[path] = entry
+        matters = any(
+            reader.cares_about(path, came_or_went=entry is None or path not in tree.entries)
+            for path, entry in commit.files
+        )
+        tree.advance(commit)
         edits = reader.read(tree) if matters or tree.has_links else ()
         step = Step(edits, infer_renames(edits), commit.hash, commit.date)
         result[commit.hash] = Digest.of(step) if edits else None

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -43,7 +43,7 @@ def in_parallel(function: Callable[..., _T], jobs: Sequence[tuple[Any, ...]], wo
 
 
 @contextmanager
-def deadline() -> Iterator[None]:
+def deadline() -> Generator[None]:
     """In a worker, end the process if the block hangs; nothing else can stop native code."""
     if not _worker.is_set():
         yield
@@ -57,7 +57,7 @@ def deadline() -> Iterator[None]:
 
 
 @contextmanager
-def _pool(workers: int) -> Iterator[ProcessPoolExecutor]:
+def _pool(workers: int) -> Generator[ProcessPoolExecutor]:
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, context, initializer=_become_worker)

@@ -101,7 +101,7 @@ def _extended(base: Any, more: Any) -> Any:
         return ours | {key: _extended(ours.get(key), value) for key, value in theirs.items()}
     if isinstance(base, list) and isinstance(more, list):
         return [*base, *(item for item in cast("list[Any]", more) if item not in base)]
-    return cast("Any", more)
+    return more
 
 
 def _include_dirs(headers: tuple[str, ...]) -> list[str]:

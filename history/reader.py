@@ -3,14 +3,15 @@
 import hashlib
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from ..model.declarations import Entity, File, Key, Source, Unread
 from ..model.reading import Reading
 from ..model.snapshot import Edit, Snapshot
-from .c.chunks import Chunk, without_comments
-from .c.flatten import Flat, Flattener
+from .c.assertions import evaluate
+from .c.chunks import without_comments
+from .c.flatten import Flat, Flattener, define_arguments
 from .c.includes import GENERATED, Includes, is_virtual
 from .c.reader import DeclarationReader
 from .nir.generated import FORMAT_HEADER, Generated, Generator, handwritten_indices
@@ -24,6 +25,8 @@ class Reader:
         self.reading = reading
         self.snapshot = Snapshot()
         self.flat: Flat | None = None
+        self.roots: list[str] = []
+        """The headers that are included, in order, unless another has included them."""
         self.generated = Generated()
         self._generator = Generator(reading.nir_folders)
         self._flattener = Flattener(reading)
@@ -47,14 +50,14 @@ class Reader:
         files = Includes(tree, self.reading)
         self.generated = self._generator.generate(files)
         files.generated = self.generated.headers
-        roots = [
+        self.roots = [
             path
             for path in (*self._matches[self.reading.headers], *self._matches[self.reading.serializers])
             if self._is_ours(path) and posixpath.basename(path) not in files.generated and files.version(path)
         ]
         if self.reading.nir_folders and self.generated.folder is None:
-            roots = []
-        self.flat = self._flattener.flatten(files, roots)
+            self.roots = []
+        self.flat = self._flattener.flatten(files, self.roots)
         declared = self._declarations.read(self.flat)
         for key, entity in declared.items():
             if entity is None:
@@ -65,8 +68,13 @@ class Reader:
         self._consulted = files.consulted
         return self._advance(declared.keys(), rest)
 
-    def chunk_of(self, key: Key) -> Chunk | None:
-        return self._declarations.chunk_of(key)
+    def evaluate(self, expressions: Sequence[str]) -> dict[str, list[bool | str]]:
+        """By target: whether each C constant expression is true in the last version, or why it cannot be said."""
+        sources = self._declarations.sources_for(" ".join(expressions))
+        return {
+            target: evaluate(expressions, source, target, define_arguments(self.reading, target))
+            for target, source in sources.items()
+        }
 
     def _advance(self, declared: Iterable[Key], rest: dict[Key, Entity]) -> tuple[Edit, ...]:
         old, previous = self.snapshot, self._rest

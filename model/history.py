@@ -1,7 +1,7 @@
 """A line of steps, kept so that any version or name is reached without replaying the rest."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -118,9 +118,11 @@ class History:
     def snapshot(self, position: int) -> Snapshot:
         return Snapshot(map(self._entity, self._alive(position)))
 
-    def step(self, position: int) -> Step:
-        entry, entity = self.entries[position], self._entity
-        edits = [Edit(entity(old) if old >= 0 else None, entity(new) if new >= 0 else None) for old, new in entry.edits]
+    def step(self, position: int, only: Collection[str] | None = None) -> Step:
+        """With `only`, just the part of the step that edits declarations of these names."""
+        entry, entity, names = self.entries[position], self._entity, self.ledger.names
+        pairs = entry.edits if only is None else [pair for pair in entry.edits if names[max(pair)] in only]
+        edits = [Edit(entity(old) if old >= 0 else None, entity(new) if new >= 0 else None) for old, new in pairs]
         return Step(tuple(edits), entry.renames, entry.commit, entry.date)
 
     def steps(self, after: int = -1, last: int | None = None) -> Iterator[Step]:

@@ -24,7 +24,7 @@ class Waiver(Section, frozen=True):
 class Invariant(Section, frozen=True):
     """A C constant expression that must be true on every target."""
 
-    expression: _Text
+    expression: Annotated[str, Meta(pattern=r"^(?=\s*\S)[^;{}#]*$")]
     name: str = ""
     since: str = ""
     """The first version for which it must hold."""

@@ -16,7 +16,7 @@ _HEADER_NAME = re.compile(r'\s*(?:"([^"]+)"|<([^>]+)>)')
 
 
 @cache
-def _libc() -> dict[str, str]:
+def libc_headers() -> dict[str, str]:
     data = tomllib.loads((Path(__file__).parent.parent / "data" / "libc.toml").read_text(encoding="utf-8"))
     return dict.fromkeys(data["empty"], "") | data["headers"]
 
@@ -43,7 +43,7 @@ class Includes:
             return None
         name = found[1] or found[2]
         if includer.startswith(STAND_IN):
-            return STAND_IN + name if name in _libc() or name in self._reading.stand_ins else None
+            return STAND_IN + name if name in libc_headers() or name in self._reading.stand_ins else None
         if posixpath.basename(name) in self.generated:
             return GENERATED + posixpath.basename(name)
         if name in self._reading.stand_ins:
@@ -53,7 +53,7 @@ class Includes:
             path = posixpath.normpath(posixpath.join(folder, name))
             if is_inside(path) and self.version(path) is not None:
                 return path
-        return STAND_IN + name if name in _libc() else None
+        return STAND_IN + name if name in libc_headers() else None
 
     def version(self, path: str) -> str | None:
         """Something that differs whenever the content does."""
@@ -72,4 +72,4 @@ class Includes:
         name = path.partition("/")[2]
         if path.startswith(GENERATED):
             return self.generated.get(name)
-        return "#pragma once\n" + self._reading.stand_ins.get(name, _libc().get(name, ""))
+        return "#pragma once\n" + self._reading.stand_ins.get(name, libc_headers().get(name, ""))

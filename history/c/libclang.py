@@ -5,7 +5,7 @@ of a walk; these plain calls do not.
 """
 
 import ctypes
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from ctypes import POINTER, byref, c_char_p, c_int, c_longlong, c_uint, c_ulong, c_ulonglong, c_void_p
 from enum import IntEnum
@@ -231,7 +231,7 @@ class Unit:
 
 MAIN_FILE = "/nir-replay/main.c"
 _ARGUMENTS = (
-    *("-std=gnu11", "-nostdinc", "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking"),
+    *("-std=gnu11", "-nostdinc", "-Wno-everything", "-ferror-limit=0", "-fbracket-depth=256", "-fno-spell-checking"),
     # These warnings mean that clang made a value or a type up.
     *("-Werror=implicit-int", "-Werror=shift-count-overflow", "-Werror=shift-count-negative"),
     *("-Xclang", "-disable-pragma-debug-crash", f"-D{NOTHING}="),
@@ -248,7 +248,7 @@ def parse(
     files: Sequence[tuple[str, str]] = (),
     *,
     bodies: bool = False,
-) -> Iterator[Unit]:
+) -> Generator[Unit]:
     """Parse `source` for a target. It may include only `files`, which are pairs of a name and a text."""
     words = [word.encode() for word in ("-target", target, *_ARGUMENTS, *arguments)]
     contents = [(name.encode(), text.encode(errors="replace")) for name, text in ((MAIN_FILE, source), *files)]

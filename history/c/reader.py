@@ -3,13 +3,15 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import reduce
 
-from ...model.declarations import Entity, Key, Unread
+from ...model.declarations import Entity, Key, Unread, on_targets
 from ...model.reading import Reading
 from .chunks import Chunk
 from .dependencies import Dependencies
 from .facts import FactReader, Facts
 from .flatten import Flat
+from .targets import merge
 
 _Replacement = tuple[Sequence[Chunk], Sequence[Chunk]]
 
@@ -39,22 +41,26 @@ class DeclarationReader:
             self._read_whole()
         return {key: self._entity(key) for key in self._touched}
 
-    def chunk_of(self, key: Key) -> Chunk | None:
-        """Where a declaration of the last version stands."""
-        providers = self._providers.get(key, ())
-        if len(providers) < 2:
-            return next(iter(providers), None)
-        return next(chunk for order in self._orders.values() for chunk in order if chunk in providers)
+    def sources_for(self, code: str) -> dict[str, str]:
+        """By target: the part of the last version that some code needs."""
+        needed = self._known.needed_by([Chunk(f";{code}", "")], ())
+        return {
+            target: "\n".join(chunk.text for chunk in order if chunk in needed or _reaches_far(chunk))
+            for target, order in self._orders.items()
+        }
 
     def _entity(self, key: Key) -> Entity | None:
         kind, name = key
         if kind == "macro":
-            if name in self._guards:
-                return None
-            chunk = self._last_directive(name)
-        else:
-            chunk = self.chunk_of(key)
-        return self._known.facts[chunk].entities.get(key) if chunk else None
+            chunk = None if name in self._guards else self._last_directive(name)
+            return self._known.facts[chunk].entities.get(key) if chunk else None
+        providers = self._providers.get(key, ())
+        views = [self._known.facts[chunk].entities[key] for chunk in providers]
+        if all(view == views[0] for view in views):
+            return next(iter(views), None)
+        # Under conditions, each target may have a text of its own.
+        firsts = ((target, next(filter(providers.__contains__, order), None)) for target, order in self._orders.items())
+        return reduce(merge, (on_targets(self._known.facts[c].entities[key], [target]) for target, c in firsts if c))
 
     def _last_directive(self, macro: str) -> Chunk | None:
         directives = {chunk for chunk in self._known.declarers(macro) if chunk.macro}

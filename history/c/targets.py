@@ -15,7 +15,11 @@ def merge(known: Entity, other: Entity) -> Entity:
 
 
 def _merge_enums(known: Enum, other: Enum) -> Enum:
+    if not other.sizes:
+        return known
     ((target, size),) = other.sizes.items()
+    if values := other.variants.get(target):
+        other = replace(other, names=tuple(values), numbers=tuple(values.values()))
     is_same = other.names == known.names and (
         other.numbers == known.numbers
         or all(
