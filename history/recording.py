@@ -4,11 +4,13 @@ from pathlib import Path
 
 import msgspec
 
+from ..model.declarations import File
 from ..model.errors import NirReplayError
 from ..model.history import History
 from .catalog import Catalog
 from .git import Repository
 from .indexing import Indexed, index
+from .offline.store import OUTLINES_FILE, pack_outlines
 from .profiles import nir_profile
 from .recorded import CATALOG_FILE, LEDGER_FILE, pack
 from .releases import branch_points
@@ -27,6 +29,7 @@ def record(repository: Repository, tip: str, folder: Path, *, fresh: bool, progr
     files = {
         LEDGER_FILE: pack(msgspec.msgpack.encode(history.ledger)),
         CATALOG_FILE: Catalog.pack(line, history.positions, branch_points(repository, tip, stop)),
+        OUTLINES_FILE: outlines_of(history, repository),
     }
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
@@ -34,3 +37,11 @@ def record(repository: Repository, tip: str, folder: Path, *, fresh: bool, progr
         draft.write_bytes(content)
         draft.replace(folder / name)
     return indexed
+
+
+def outlines_of(history: History, repository: Repository) -> bytes:
+    """The outline of each version of each file that the history read."""
+    lives = (life for path in sorted(history.names("file")) for life in history.lives(path, "file"))
+    files = [life.entity for life in lives if isinstance(life.entity, File)]
+    repository.fetch_blobs(file.blob for file in files)
+    return pack_outlines(files, nir_profile().reading, lambda file: repository.blob(file.blob, file.name))

@@ -45,11 +45,12 @@ class Renderer:
     """Writes each declaration once, after those that it needs."""
 
     def __init__(self, snapshot: Snapshot, target: str, given: Iterable[str] = ()) -> None:
-        """`given` are type names that the text may take for granted."""
+        """`given` are typedefs and tags that other text declares."""
         self._snapshot = snapshot
         self._target = target
         self._lines: list[str] = []
-        self._named = set(given)
+        self._given = frozenset(given)
+        self._named: set[str] = set()
         self._defined: set[str] = set()
         self._types: dict[str, Record | Enum] = {
             **{name: each for name, each in snapshot.records.items() if target in each.layouts},
@@ -75,6 +76,8 @@ class Renderer:
     def _mention(self, spelling: str, *, by_value: bool) -> None:
         by_value = by_value and "*" not in spelling and "(" not in spelling
         for keyword, name in type_names(spelling):
+            if name in self._given:
+                continue
             if not keyword:
                 self._typedef(name, by_value=by_value)
             elif name in self._tags and (by_value or keyword == "enum"):
@@ -104,14 +107,13 @@ class Renderer:
     def _held_typedefs(self) -> dict[str, str]:
         """What the layouts tell of typedefs that the snapshot lacks, such as `uint8_t`."""
         found: dict[str, str] = {}
-        for record in self._types.values():
-            for at, member in enumerate(record.members) if isinstance(record, Record) else ():
+        for record in self._snapshot.records.values():
+            for at, member in enumerate(record.members) if self._target in record.layouts else ():
                 name, _, bounds = re.sub(r"\b(const|volatile) ", "", member.type).partition("[")
                 while name in self._snapshot.typedefs and name not in self._types:
                     name, _, more = self._snapshot.typedefs[name].type.partition("[")
                     bounds += more
                 if name.isidentifier() and name not in _BUILT_IN and name not in self._types and name not in found:
-                    assert isinstance(record, Record)
                     layout = record.layouts[self._target]
                     count = layout.sizes[at] // max(layout.units[at], 1)
                     for bound in re.findall(r"\d+", bounds):

@@ -1,0 +1,155 @@
+"""The ways in which a sketch could differ from the real text. Each makes a patch undecided."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from ...model.declarations import Enum, Record
+from ...model.snapshot import Edit, Snapshot
+from ..c.chunks import Chunk, names_in
+from ..c.facts import macro_of, may_have_value
+from .editing import UnsureError
+from .outline import Part, Role
+from .restoring import UNSEEN, Row
+
+_TYPES = ("record", "enum", "typedef")
+_MEASURES = frozenset(("sizeof", "_Alignof", "alignof", "__alignof__", "offsetof", "__builtin_offsetof"))
+_OPERATORS = _MEASURES | {"bool", "true", "false", "NULL"}
+
+
+def require_readable(sketched: Snapshot) -> None:
+    for unread in sketched.unread.values():
+        name = unread.name.rpartition(": ")[2]
+        quoted = unread.reason.split("'")[1::2]
+        reason = f"from the model alone, clang cannot read {name}: {unread.reason}"
+        raise UnsureError(reason, *quoted, name, *unread.names)
+
+
+def require_faithful(sketched: Snapshot, recorded: Snapshot) -> None:
+    """Before the patch, the sketch must declare what is recorded. It may lack what macros and tables declare."""
+    require_readable(sketched)
+    for edit in recorded.edits_to(sketched):
+        kind, name = edit.key
+        if edit.new is not None or kind in _TYPES:
+            raise UnsureError(f"the {kind} {name} cannot be rebuilt from the model as it is recorded", name)
+
+
+def require_single(removed: Iterable[Row], rows: Iterable[Sequence[Row]]) -> None:
+    """The snapshot describes only one of two declarations of a name, so the other cannot take over."""
+    gone = {part.name for row in removed for part in row.outline.parts if _is_unique(part) or part.role is Role.UNDEF}
+    unseen = (row for each in rows for row in each if not row.is_seen) if gone else ()
+    for part in (part for row in unseen for part in row.outline.parts if part.name in gone and _is_unique(part)):
+        raise UnsureError(f"{part.name} is also declared in a place that the patch does not show", part.name)
+
+
+def _is_unique(part: Part) -> bool:
+    return part.role is Role.FUNCTION or (part.role is Role.DEFINE and bool(part.anchors))
+
+
+def require_understood(
+    shown: Collection[str],
+    come: Iterable[Chunk],
+    chunks: Iterable[Chunk],
+    hidden: Sequence[Part],
+    unknown_macros: Collection[str],
+    sketched: Snapshot,
+) -> None:
+    """Real text may use a macro only if the sketch has its body, or a value that is as good."""
+    definitions: dict[str, list[Part]] = {}
+    for part in hidden:
+        if part.role in (Role.DEFINE, Role.MACRO_BODY):
+            definitions.setdefault(part.name, []).append(part)
+    bodies = _macro_bodies(chunks)
+    for chunk in come:
+        macro = macro_of(chunk)
+        if chunk.macro and (macro is None or macro.arity is not None):
+            continue
+        pending = [name for name in chunk.names - {chunk.macro} if name in shown or (name == UNSEEN and chunk.macro)]
+        reached = set(pending)
+        while pending:
+            name = pending.pop()
+            parts = definitions.get(name, ())
+            if name == UNSEEN or name in unknown_macros or len(parts) > 1 or not all(map(_is_exact, parts)):
+                raise UnsureError(f"it uses the macro {name}, whose body the model does not hold", name, chunk.macro)
+            more = bodies.get(name, set()).union(*(part.uses for part in parts)) - reached
+            reached |= more
+            pending += more
+        # A name that only other files declare may be the constant that gives the macro a value.
+        if may_have_value(chunk) and (made := sketched.macros.get(chunk.macro)) and made.value is None:
+            known = bodies.keys() | sketched.enumerators.keys() | _OPERATORS
+            for name in sorted(name for name in reached - known if name in shown and not sketched.named(name)):
+                raise UnsureError(f"the macro {chunk.macro} uses {name}, which the model lacks", chunk.macro, name)
+
+
+def _is_exact(part: Part) -> bool:
+    return part.role is Role.DEFINE and bool(part.traits)
+
+
+def _macro_bodies(chunks: Iterable[Chunk]) -> dict[str, set[str]]:
+    bodies: dict[str, set[str]] = {}
+    for chunk in chunks:
+        if chunk.macro:
+            bodies.setdefault(chunk.macro, set()).update(chunk.names)
+    return bodies
+
+
+def require_unaffected(
+    hidden: Sequence[Part], edits: Sequence[Edit], redefined: set[str], chunks: Iterable[Chunk]
+) -> None:
+    """Nothing may change that an unseen line depends on in a way that the sketch does not show."""
+    gone = {name for edit in edits for name in _declared(edit.old)}
+    gone -= {name for edit in edits for name in _declared(edit.new)}
+    meaning = {name: name for name in redefined | gone}
+    value = {name: name for edit in edits for name in _revalued(edit)}
+    resized = {name for edit in edits if _sizes(edit.old) != _sizes(edit.new) for name in _declared(edit.old)}
+    relaid = {name for edit in edits for name in _declared(edit.old)}
+    if not (meaning or value or relaid):
+        return
+    macros = [Part(Role.MACRO_BODY, name, tuple(uses - {name})) for name, uses in _macro_bodies(chunks).items()]
+    every = {*meaning, *value, *relaid}
+    pending = [part for part in (*hidden, *macros) if part.uses]
+    while reached := [part for part in pending if not every.isdisjoint(part.uses)]:
+        count = len(meaning) + len(value)
+        for part in reached:
+            measures = _MEASURES.intersection(part.uses)
+            measured = (relaid if any("offsetof" in each for each in measures) else resized) if measures else ()
+            by_meaning = next((meaning[name] for name in part.uses if name in meaning), "")
+            by_value = next((value.get(name, name) for name in part.uses if name in value or name in measured), "")
+            if part.role is Role.MACRO_BODY:
+                for table, cause in ((meaning, by_meaning), (value, by_value)):
+                    if cause:
+                        table.setdefault(part.name, cause)
+                        every.add(part.name)
+            elif cause := by_meaning or (by_value if _rests_on_values(part) else ""):
+                subject = part.name or "a line"
+                raise UnsureError(f"{subject} depends on {cause} in a way that the patch does not show", cause)
+        if count == len(meaning) + len(value):
+            return
+
+
+def _rests_on_values(part: Part) -> bool:
+    """A macro that declares functions gives the same ones whatever the values; an assertion may fail."""
+    if part.role is Role.OTHER:
+        return any("assert" in name.lower() for name in part.uses)
+    return part.role is not Role.VARIABLE
+
+
+def _declared(entity: object) -> set[str]:
+    if isinstance(entity, Record | Enum):
+        return {entity.name, entity.tag} - {""}
+    return {getattr(entity, "name", "")} if getattr(entity, "kind", "") == "typedef" else set()
+
+
+def _sizes(entity: object) -> object:
+    if isinstance(entity, Record):
+        return {target: (layout.size, layout.align) for target, layout in entity.layouts.items()}
+    return entity.sizes if isinstance(entity, Enum) else entity
+
+
+def _revalued(edit: Edit) -> Iterator[str]:
+    if edit.key[0] == "macro":
+        yield edit.key[1]
+    old, new = (each.values if isinstance(each, Enum) else {} for each in edit)
+    yield from (name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
+
+
+def shown_names(lines: Iterable[str]) -> frozenset[str]:
+    return names_in("\n".join(lines))
