@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from .reading import Section
 
-Name = Annotated[str, Meta(pattern=r"^\S+$")]
+Name = Annotated[str, Meta(pattern=r"\S")]
 Field = Annotated[str, Meta(pattern=r"^\w+\.\S+$")]
 """`record.member`, in which the member may hold `*`."""
 
@@ -23,10 +23,12 @@ class Binding(Section, frozen=True):
     only: tuple[Name, ...] = ()
     """The enumerators that reach the field, if not all do."""
     never: tuple[Name, ...] = ()
+    first: str = ""
+    """The enumerator that the field holds as 0; lower values do not reach it."""
     below: str = ""
-    """The enumerator or macro at whose value those for the field end."""
-    unless: str = ""
-    """A macro or function that shows the field to be encoded, at the versions that declare it."""
+    """The enumerator from which on no value reaches it."""
+    encoded_below: int = 0
+    """With fewer bits than this, the field holds a code for the value, and is not checked."""
     optional: bool = False
     """Whether a version may have the field without the enum."""
 

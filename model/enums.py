@@ -4,7 +4,9 @@ import re
 
 from .declarations import Enum
 
-_SENTINEL = re.compile(r"(?:^|_)(?:count|max|num|nr|last|end|total|force)(?:_|$)", re.IGNORECASE)
+_SENTINEL = re.compile(
+    r"(?:^|_)(?:count|max|num|nr|last|end|total)(?:_|$)|(?:^|_)force_?(?:u?int|dword|32|size)", re.IGNORECASE
+)
 _TAIL = 4
 
 
@@ -39,7 +41,8 @@ def _marks_the_end(enum: Enum, at: int, *, is_at_end: bool) -> bool:
         counts_bits = highest.bit_length() == number
         return counts_bits or (is_at_end and number >= highest and not is_next_flag)
     if is_at_end:
-        return number >= highest - 1 and not (number > 2 and number == 2 * highest)
+        is_next_flag = number == 2 * highest and (number > 2 or earlier == (1,))
+        return number >= highest - 1 and not is_next_flag
     # Before a last value such as `PRIM_UNKNOWN`, only a bare `PRIM_COUNT` or `PRIM_MAX` is sure to be one.
     is_bare = all(map(_SENTINEL.fullmatch, stem_words(enum, enum.names[at])))
     return is_bare and (number in earlier or enum.numbers[at + 1] != number + 1)

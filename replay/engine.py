@@ -59,10 +59,9 @@ class Engine:
         self._doubts = Doubts()
         self._waiting: set[_Unit] = set()
         """Those that looked at something unread, and so keep what they said before."""
-        self._unread_at_start: Snapshot | None = None
+        self._unreadable = self._unreadable_at_start = _Unreadable(start)
+        self._checked_once: set[_Unit] = set()
         self._check(self._all_units(), start_commit, ())
-        self._unread_at_start = start if start.unread else None
-        self._checked_once = self._all_units() - self._waiting if start.unread else set[_Unit]()
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -87,8 +86,9 @@ class Engine:
             due.update([(rule, key) for rule in self._rules.get(key[0], ())])
             for lookup in lookups_changed_by(edit):
                 due.update(self._readers.pop(lookup, ()))
-            if key[0] == "unread":
-                due |= self._waiting
+        if any(edit.entity.kind == "unread" for edit in step.edits):
+            self._unreadable = _Unreadable(self.state)
+            due |= self._waiting
         if step.renames:
             self._rename(step.renames, due)
         return self._check(due, step.commit or None, step.edits)
@@ -103,7 +103,7 @@ class Engine:
             due |= self._all_units()
         standing: dict[_Unit, list[_Known]] = {}
         for (rule, key), known in self._standing.items():
-            unit = (rule, (key[0], follow(renames, *key)))
+            unit: _Unit = (rule, (key[0], follow(renames, *key)))
             if (rule, key) in due:
                 known = [_Known(later_subjects(each.subjects[0], key, renames), each.stretch) for each in known]
                 due.add(unit)
@@ -142,7 +142,7 @@ class Engine:
         results = list(rule.check(entity, view)) if entity else []
         for lookup in view.looked_at:
             self._readers.setdefault(lookup, set()).add(unit)
-        if doubt := _doubt(self.state, name, view.looked_at):
+        if doubt := self._unreadable.doubt(name, view.looked_at):
             self._waiting.add(unit)
             return doubt
         self._waiting.discard(unit)
@@ -150,10 +150,10 @@ class Engine:
 
     def _is_first_sight(self, unit: _Unit, looked_at: list[Lookup]) -> bool:
         """Whether it has been unread since the start, so that nobody knows what it held before."""
-        if self._unread_at_start is None or unit in self._checked_once:
+        if unit in self._checked_once:
             return False
         self._checked_once.add(unit)
-        return _doubt(self._unread_at_start, unit[1][1], looked_at) is not None
+        return self._unreadable_at_start.doubt(unit[1][1], looked_at) is not None
 
     def _note_unchecked(self, unit: _Unit, results: list[Problem | Unchecked]) -> list[Undecided]:
         self._unchecked.pop(unit, None)
@@ -219,10 +219,17 @@ class Engine:
         return tuple(sorted(findings, key=self._place))
 
 
-def _doubt(state: Snapshot, name: str, looked_at: list[Lookup]) -> Unread | None:
-    if not state.unread:
-        return None
-    return next(filter(None, map(state.doubts, (name, *(each for _, each in looked_at)))), None)
+class _Unreadable:
+    """What a version could not read, by name."""
+
+    def __init__(self, state: Snapshot) -> None:
+        self._whole = next((each for each in state.unread.values() if not each.names), None)
+        self._by_name = {name: each for each in state.unread.values() for name in each.names}
+
+    def doubt(self, name: str, looked_at: list[Lookup]) -> Unread | None:
+        if self._whole or not self._by_name:
+            return self._whole
+        return next(filter(None, map(self._by_name.get, (name, *(each for _, each in looked_at)))), None)
 
 
 def _may_hide_a_change(unread: Unread, edits: Sequence[Edit]) -> bool:

@@ -1,6 +1,7 @@
 """Finds the fields that a profile binds to enums, and the values that reach each."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ...model import Enum, Record
@@ -54,27 +55,34 @@ def values_of(enum: Enum) -> dict[str, int]:
 
 def bound_slots(record: Record, view: View, key: BindingKey) -> Iterator[Slot | Unchecked]:
     table: Bindings = getattr(view.checks, key)
-    prefix = record.name + "."
     # A user's entry comes after the built-in ones, and wins over a pattern that covers the same field.
     patterns = {
         at: pattern
-        for pattern in table
-        if pattern.startswith(prefix)
+        for pattern in _by_record(tuple(table)).get(record.name, ())
         for at in members_matching(record, pattern)
         if not record.members[at].is_container
     }
     for at, pattern in patterns.items():
         given = table[pattern]
         binding = Binding(enum=given) if isinstance(given, str) else given
-        if binding.unless and view.declares(binding.unless):
-            continue
         enum = next(filter(None, map(view.enum, binding.enums)), None)
+        is_encoded = 0 < (record.members[at].width or 0) < binding.encoded_below
+        if is_encoded or (enum and binding.first and binding.first not in enum.names):
+            continue
         if enum:
             view.matched.add((key, pattern))
-            yield Slot(record, at, enum, _values_reaching(enum, binding, view))
+            yield Slot(record, at, enum, _values_reaching(enum, binding))
         elif not binding.optional:
             reason = f"{key} binds it to {' or '.join(binding.enums)}, which is not among the enums that were read"
             yield Unchecked(path(record, at), reason)
+
+
+@lru_cache(maxsize=16)
+def _by_record(fields: tuple[str, ...]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for field in fields:
+        found.setdefault(field.partition(".")[0], []).append(field)
+    return found
 
 
 def members_matching(record: Record, pattern: str) -> list[int]:
@@ -94,7 +102,7 @@ def typed_slots(record: Record, view: View) -> Iterator[Slot]:
             yield slot if slot and slot.enum is enum else Slot(record, at, enum, values_of(enum))
 
 
-def _values_reaching(enum: Enum, binding: Binding, view: View) -> dict[str, int]:
+def _values_reaching(enum: Enum, binding: Binding) -> dict[str, int]:
     values = values_of(enum)
     if binding.only:
         is_wanted = matcher(binding.only)
@@ -102,10 +110,12 @@ def _values_reaching(enum: Enum, binding: Binding, view: View) -> dict[str, int]
     if binding.never:
         is_unwanted = matcher(binding.never)
         values = {name: number for name, number in values.items() if not is_unwanted(name)}
-    if binding.below:
-        macro = view.macro(binding.below)
-        end = enum.values.get(binding.below, macro and macro.value)
-        values = {name: number for name, number in values.items() if end is None or number < end}
+    if binding.below in enum.names:
+        end = enum.numbers[enum.names.index(binding.below)]
+        values = {name: number for name, number in values.items() if number < end}
+    if binding.first:
+        start = enum.numbers[enum.names.index(binding.first)]
+        values = {name: number - start for name, number in values.items() if number >= start}
     return values
 
 

@@ -79,7 +79,6 @@ def _binding(given: str | Binding, renames: Renames) -> str | Binding:
     old = Binding(enum=given) if isinstance(given, str) else given
     enums = _names(old.enums, "enum", renames)
     only, never = _names(old.only, "enumerator", renames), _names(old.never, "enumerator", renames)
-    below = follow(renames, "enumerator", old.below)
-    if (enums, only, never, below) == (old.enums, old.only, old.never, old.below):
-        return given
-    return replace(old, enum=enums, only=only, never=never, below=below)
+    first, below = (follow(renames, "enumerator", each) for each in (old.first, old.below))
+    new = replace(old, enum=enums, only=only, never=never, first=first, below=below)
+    return given if new == replace(old, enum=old.enums) else new

@@ -12,12 +12,12 @@ from ...model.checks import matcher
 from ...model.enums import sentinels, stem_words
 from .view import View
 
-_MARKERS = frozenset(
-    "first last min max begin start end count num total default all any mask alias compat legacy old deprecated "
-    "latest current native host base".split()
+_MARKERS = re.compile(
+    r"(^|_)(first|last|default|all|any|num|alias|compat|legacy|old|deprecated|latest|current|native|host)(_|$)"
+    r"|(^|_)(min|max|begin|start|end|count|total)$|^mask$"
 )
-_SPELT_ALIKE = 0.75
-_SHORTEST_WORD = 4
+_EXTENSION = re.compile(r"_(khr|ext|arb|oes)$")
+_SHORTEST_RESPELT = 4
 
 
 class Repeat(NamedTuple):
@@ -43,27 +43,19 @@ def repeats(enum: Enum, view: View) -> Iterator[Repeat]:
 
 def is_marker(enum: Enum, at: int) -> bool:
     """Whether its name says that it stands for other values: `KNOB_DEFAULT`, `FIRST_KNOB`, `KNOB_ALL`."""
-    words = stem_words(enum, enum.names[at])
-    # `SWIZZLE_MASK` is a thing of its own, while `MASK` alone is not.
-    return bool(words) and any(word in _MARKERS and (word != "mask" or len(words) == 1) for word in words)
+    name = enum.names[at]
+    return name.lower().startswith(("max_", "min_")) or bool(_MARKERS.search("_".join(stem_words(enum, name))))
 
 
 def _is_named_as_alias(enum: Enum, at: int, earlier: int) -> bool:
     if is_marker(enum, at) or is_marker(enum, earlier):
         return True
-    ours, theirs = (enum.names[each].lower().split("_") for each in (at, earlier))
-    # The same name under another prefix, or with a suffix as when an extension is promoted.
-    if ours[1:] == theirs[1:] != [] or ours[:-1] == theirs or theirs[:-1] == ours:
-        return True
-    return _is_respelling(*("".join(stem_words(enum, enum.names[each])) for each in (at, earlier)))
+    ours, theirs = (_EXTENSION.sub("", enum.names[each].lower()).split("_") for each in (at, earlier))
+    has_other_prefix = len(ours) > 2 and ours[1:] == theirs[1:]
+    return has_other_prefix or (len(ours) == len(theirs) and all(map(_is_one_word, ours, theirs)))
 
 
-def _is_respelling(first: str, second: str) -> bool:
-    """`grey` and `gray`, but not `data0` and `data1`."""
-    from difflib import SequenceMatcher  # Few enums get this far.
-
-    if re.findall(r"\d+", first) != re.findall(r"\d+", second) or min(len(first), len(second)) < _SHORTEST_WORD:
-        return first == second
-    matching = SequenceMatcher(None, first, second)
-    is_one_letter = sum(block.size for block in matching.get_matching_blocks()) >= max(len(first), len(second)) - 1
-    return is_one_letter and first[0] == second[0] and matching.ratio() >= _SPELT_ALIKE
+def _is_one_word(first: str, second: str) -> bool:
+    """`grey` and `gray`, but not `imul` and `umul`."""
+    skeletons = {word[:1] + re.sub("[aeiou]", "", word[1:]) for word in (first, second)}
+    return first == second or (len(skeletons) == 1 and min(len(first), len(second)) >= _SHORTEST_RESPELT)

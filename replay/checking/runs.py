@@ -98,6 +98,12 @@ def field_text(member: Member) -> str:
     return ("" if member.is_anonymous else member.leaf) + ("" if member.width is None else f":{member.width}")
 
 
+def have_equal_members(record: Record, first: Layout, second: Layout) -> bool:
+    """Whether each member takes as many bits in both, wherever it lies."""
+    sizes = zip(record.members, first.sizes, second.sizes, strict=True)
+    return all(member.is_container or ours == theirs for member, ours, theirs in sizes)
+
+
 def distinct_layouts(record: Record) -> Iterable[tuple[Layout, tuple[str, ...]]]:
     """Each layout once, with the targets that have it."""
     targets: dict[Layout, tuple[str, ...]] = {}

@@ -35,11 +35,6 @@ class View:
         self.looked_at.append(("index", name))
         return self._state.indices.get(name)
 
-    def declares(self, name: str) -> bool:
-        """Whether a macro or a function has this name."""
-        self.looked_at.append(("function", name))
-        return self.macro(name) is not None or name in self._state.functions
-
     def record_tagged(self, tag: str) -> Record | None:
         self.looked_at.append(("tagged", tag))
         return next((each for each in self._state.records.values() if each.tag == tag), None)

@@ -27,6 +27,8 @@ class Fill(NamedTuple):
     wanted: int
     filler: str
     filler_bits: int
+    spare_bits: int
+    """Those of all its fillers."""
     is_stored: bool = True
     pushed: str = ""
     """A field that would cross the end of its unit, and so begins the next."""
@@ -102,13 +104,14 @@ def _fill(
 ) -> Fill:
     members = record.members
     real = [field_text(members[at]) for at in places if at != filler]
-    names = real if len(real) <= 3 else [f"the fields from {real[0]} to {real[-1]}"]
+    names = real if len(real) <= 3 else [f"{real[0]} to {real[-1]}"]
     names += [] if filler is None else [field_text(members[filler])]
     fields = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    spare = sum(layout.sizes[at] for at in places if members[at].is_filler)
     if filler is None:
-        return Fill(subject, fields, bits, wanted, "", 0)
+        return Fill(subject, fields, bits, wanted, "", 0, spare)
     name = "the filler" if members[filler].is_anonymous else members[filler].leaf
-    return Fill(subject, fields, bits, wanted, name, layout.sizes[filler])
+    return Fill(subject, fields, bits, wanted, name, layout.sizes[filler], spare)
 
 
 def _fill_of_run(run: Run) -> Fill:

@@ -17,10 +17,14 @@ def check(entity: None, view: View) -> Iterator[Problem]:
 
     Mend the spelling, or remove the entry.
     """
-    for key in _KEYS:
-        for name in getattr(view.checks, key):
-            if (key, name) not in view.matched:
-                yield Problem(name, f"{name}, in {key}, matches nothing at any version")
+    for key, name in entries(view.checks):
+        if (key, name) not in view.matched:
+            yield Problem(name, f"{name}, in {key}, matches nothing at any version")
+
+
+def entries(checks: Checks) -> list[tuple[str, str]]:
+    """What should match somewhere, by key and name."""
+    return [(key, name) for key in _KEYS for name in getattr(checks, key)]
 
 
 def unmatched(checks: Checks, matched: Collection[tuple[str, str]]) -> list[Finding]:

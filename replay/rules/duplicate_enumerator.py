@@ -14,7 +14,7 @@ def check(enum: Enum, view: View) -> Iterator[Problem]:
     When values are numbered by hand, a copied line or a merge gives two names one number, and a table indexed by
     them keeps one entry for both. It is an error where the numbering shows a slip: the value repeats the one just
     before it, or the value that was due is skipped. Any other repeat is a warning. Counts, markers (`LAST`,
-    `DEFAULT`), the same name under another prefix or suffix, and `enumerator_aliases` are left alone.
+    `DEFAULT`), the same name in another spelling, and `enumerator_aliases` are left alone.
 
     Give it a free value, or let the compiler count. If it is meant, list it in `enumerator_aliases`.
     """

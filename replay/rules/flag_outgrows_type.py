@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from ...model import Enum
 from ...model.enums import is_flags
 from ..checking.bindings import read_back
+from ..checking.repeats import is_marker
 from ..checking.rule import Problem, rule
 from ..checking.view import View
 
@@ -20,6 +21,7 @@ def check(enum: Enum, view: View) -> Iterator[Problem]:
     """
     if max(enum.numbers, default=0) < _TOP_BIT and min(enum.numbers, default=0) > -_TOP_BIT:
         return
+    top = [at for at, number in enumerate(enum.numbers) if abs(number) == _TOP_BIT]
     for at, (name, number) in enumerate(zip(enum.names, enum.numbers, strict=True)):
         subject = f"{enum.name}.{name}"
         cut = {t: 8 * size for t, size in enum.sizes.items() if not -(1 << 8 * size - 1) <= number < 1 << 8 * size}
@@ -29,6 +31,7 @@ def check(enum: Enum, view: View) -> Iterator[Problem]:
                 f"{subject} is {number:#x}, but the enum has {bits} bits: it becomes {read_back(number, bits, True)}"
             )
             yield Problem(subject, message, tuple(cut))
-        elif at and abs(enum.numbers[at - 1]) == _TOP_BIT and number == 0 and is_flags(enum) and 0 in enum.numbers[:at]:
-            message = f"{subject} is 0: its shift went past bit 31, which {enum.names[at - 1]} has"
+        elif abs(number) == _TOP_BIT and top[0] != at and is_flags(enum) and not is_marker(enum, at):
+            # clang folds a shift that is too long to the longest that there is.
+            message = f"{subject} has no bit of its own: {enum.names[top[0]]} has bit 31, the last of an int"
             yield Problem(subject, message, tuple(enum.sizes))

@@ -21,7 +21,8 @@ def check(enum: Enum, view: View) -> Iterator[Problem]:
         return
     names, numbers, targets = enum.names, enum.numbers, tuple(enum.sizes)
     for at, earlier in repeats(enum, view):
-        if numbers[at].bit_count() == 1:
+        # A second bit 31 is what an overflowing shift looks like, which `flag-outgrows-type` reports.
+        if numbers[at].bit_count() == 1 and 0 < numbers[at] != 1 << 31:
             subject = f"{enum.name}.{names[at]}"
             message = f"{subject} is {numbers[at]:#x}, bit {numbers[at].bit_length() - 1}, the same as {names[earlier]}"
             yield Problem(subject, message, targets)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from ...model import Layout, Record
 from ..checking.rule import Problem, rule
-from ..checking.runs import path, runs, splitting_members
+from ..checking.runs import have_equal_members, path, runs, splitting_members
 from ..checking.view import View
 
 
@@ -20,7 +20,9 @@ def check(record: Record, view: View) -> Iterator[Problem]:
         return
     (usual_target, usual), *others = record.layouts.items()
     differing = {t: each for t, each in others if (each.offsets, each.size) != (usual.offsets, usual.size)}
-    if not differing or not all(_has_the_same_members(record, usual, each) for _, each in others):
+    if not differing or not record.members or any(member.scalar == "pointer" for member in record.members):
+        return
+    if not all(have_equal_members(record, usual, each) for _, each in others):
         return
     # `mixed-bitfield-types` names that cause better.
     differing = {t: each for t, each in differing.items() if not any(map(splitting_members, runs(record, each)))}
@@ -34,13 +36,6 @@ def check(record: Record, view: View) -> Iterator[Problem]:
             here, there = (f"{_place(record, each, at)} (size {each.size})" for each in (other, usual))
             message = f"{subject} is at {here} on {targets[0]}, but at {there} on {usual_target}"
         yield Problem(subject, message, targets)
-
-
-def _has_the_same_members(record: Record, first: Layout, second: Layout) -> bool:
-    return all(
-        member.is_container or (member.scalar != "pointer" and ours == theirs)
-        for member, ours, theirs in zip(record.members, first.sizes, second.sizes, strict=True)
-    )
 
 
 def _first_move(record: Record, first: Layout, second: Layout) -> int:

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from ...model import Record
-from ..checking.bindings import Slot, bound_slots
+from ...model.enums import is_flags
+from ..checking.bindings import Slot, bound_slots, too_narrow
 from ..checking.rule import Problem, Unchecked, rule
 from ..checking.view import View
 
@@ -12,11 +13,15 @@ def check(record: Record, view: View) -> Iterator[Problem | Unchecked]:
 
     Code sets bit N of a mask for the value N. Past the mask's width the shift is undefined, and in practice
     sets the bit of another value or none. `mask_enums` binds a mask to its enum; an array counts as one bit set.
+    The values of an enum of flags are bits already, and must fit as they are.
 
     Widen the mask, or make it an array whose length follows the enum's count.
     """
     for slot in bound_slots(record, view, "mask_enums"):
-        yield from _shortfall(slot) if isinstance(slot, Slot) else (slot,)
+        if not isinstance(slot, Slot):
+            yield slot
+        else:
+            yield from too_narrow(slot) if is_flags(slot.enum) else _shortfall(slot)
 
 
 def _shortfall(slot: Slot) -> Iterator[Problem]:

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from ...model import Layout, Record
 from ..checking.rule import Problem, rule
-from ..checking.runs import Run, has_bit_fields, on_each_layout, path, runs, splitting_members
+from ..checking.runs import Run, has_bit_fields, have_equal_members, on_each_layout, path, runs, splitting_members
 from ..checking.view import View
-from ..checking.words import Word, word_of
+from ..checking.words import word_of
 
 
 @rule("mixed-bitfield-types", "error", "record", advice="give all the bit-fields of the run one base type")
@@ -22,26 +22,23 @@ def check(record: Record, view: View) -> Iterator[Problem]:
     word = word_of(record, view)
 
     def of_layout(layout: Layout) -> Iterator[Problem]:
-        for run in runs(record, layout):
-            for at, neighbour in splitting_members(run).items():
-                yield _problem(run, at, neighbour, word)
+        splits = [(run, *pair) for run in runs(record, layout) for pair in splitting_members(run).items()]
+        # With several splits, or on a target with other pointers, a different size has other causes too.
+        alike = [each.size for each in record.layouts.values() if have_equal_members(record, layout, each)]
+        usual_size = word.bits // 8 if word else min(alike) if len(splits) == 1 else layout.size
+        for run, at, neighbour in splits:
+            yield _problem(run, at, neighbour, usual_size, is_word=word is not None)
 
     yield from on_each_layout(record, of_layout)
 
 
-def _problem(run: Run, at: int, neighbour: int, word: Word | None) -> Problem:
-    record, size = run.record, run.layout.size
-    usual = word.bits // 8 if word else min(layout.size for layout in record.layouts.values())
-    last = run.places[-1]
-    spread = run.layout.offsets[last] + run.layout.sizes[last] - run.layout.offsets[run.places[0]]
-    if size > usual:
-        effect = f"{record.name} has size {size}, not {usual}"
-    else:
-        effect = f"the run takes {spread} bits, not {run.bits}"
-    members = record.members
-    message = (
-        f"{path(record, at)}: {members[at].declaration} beside {members[neighbour].declaration} "
-        f"splits the run in two units, so {effect}"
-    )
-    is_guarded = size > usual if word else run.filler is not None and spread > run.bits + -run.bits % run.unit
+def _problem(run: Run, at: int, neighbour: int, usual_size: int, *, is_word: bool) -> Problem:
+    record, layout, last = run.record, run.layout, run.places[-1]
+    spread = layout.offsets[last] + layout.sizes[last] - layout.offsets[run.places[0]]
+    has_grown = layout.size > usual_size
+    effect = f"its run takes {spread} bits, not {run.bits}"
+    effect = f"{record.name} has size {layout.size}, not {usual_size}" if has_grown else effect
+    culprit, other = record.members[at].declaration, record.members[neighbour].declaration
+    message = f"{path(record, at)}: {culprit} cannot share a unit with {other}, so {effect}"
+    is_guarded = has_grown if is_word else run.filler is not None and spread > run.bits + -run.bits % run.unit
     return Problem(path(record, at), message, severity="error" if is_guarded else "note")

@@ -23,45 +23,53 @@ def check(record: Record, view: View) -> Iterator[Problem]:
     members = record.members
     if not record.is_union and not any(member.is_union for member in members):
         return
-    overlaid, reserved = _listed(record, view, "overlaid_members"), _listed(record, view, "reserved_members")
-    overlaid += [
-        at for at, each in enumerate(members) if each.parent >= 0 and members[each.parent].leaf in _COMMON_ARMS
-    ]
-    if not overlaid and not reserved:
-        return
     # A leading underscore marks the room that an arm leaves for another.
     fields = [at for at, each in enumerate(members) if not (each.is_filler or each.is_container or each.leaf[0] == "_")]
-    leaves = {at: members[at].leaf for at in fields}
-    models = [at for at in dict.fromkeys(overlaid) if at in leaves]
-    aliases = [(a, b) for a in models for b in fields if leaves[a] == leaves[b] and _are_in_rival_arms(record, a, b)]
-    rivals = [
-        (a, b) for a in reserved for b in fields if leaves.get(a) != leaves[b] and _are_in_rival_arms(record, a, b)
-    ]
+    aliases = list(_aliases(record, fields, _listed(record, view, "overlaid_members")))
+    rivals = list(_rivals(record, fields, _listed(record, view, "reserved_members")))
 
     def of_layout(layout: Layout) -> Iterator[Problem]:
-        def problem(model: int, at: int, relation: str) -> Problem:
-            here, there = (_bits(layout, each) for each in (at, model))
-            return Problem(
-                path(record, at), f"{path(record, at)} is at {here}, {relation.format(members[model].name, there)}"
-            )
-
         offsets, sizes = layout.offsets, layout.sizes
         for model, at in aliases:
             if min(offsets[model], offsets[at]) >= 0 and (offsets[model], sizes[model]) != (offsets[at], sizes[at]):
-                yield problem(model, at, "but {}, which aliases it, is at {}")
+                other = f"{members[model].name}, which aliases it, is at {_bits(layout, model)}"
+                yield Problem(path(record, at), f"{path(record, at)} is at {_bits(layout, at)}, but {other}")
         for model, at in rivals:
             if 0 <= offsets[model] < offsets[at] + sizes[at] and offsets[at] < offsets[model] + sizes[model]:
-                yield problem(model, at, "and overlaps {} at {}")
+                other = f"{members[model].name} at {_bits(layout, model)}"
+                yield Problem(path(record, at), f"{path(record, at)} is at {_bits(layout, at)}, and overlaps {other}")
 
     yield from on_each_layout(record, of_layout)
 
 
-def _listed(record: Record, view: View, key: str) -> list[int]:
-    found: list[int] = []
+def _aliases(record: Record, fields: list[int], listed: set[int]) -> Iterator[tuple[int, int]]:
+    """Each member that others must line up with, and each of those."""
+    members = record.members
+    namesakes: dict[str, list[int]] = {}
+    for at in fields:
+        namesakes.setdefault(members[at].leaf, []).append(at)
+    for model in fields:
+        parent = members[model].parent
+        if model in listed or (parent >= 0 and members[parent].leaf in _COMMON_ARMS):
+            yield from ((model, at) for at in namesakes[members[model].leaf] if _are_in_rival_arms(record, model, at))
+
+
+def _rivals(record: Record, fields: list[int], listed: set[int]) -> Iterator[tuple[int, int]]:
+    """Each reserved member, and each field that must keep clear of it. An arm that is one integer need not."""
+    members = record.members
+    for model in sorted(listed.intersection(fields)):
+        for at in fields:
+            is_whole_arm = is_union(record, members[at].parent)
+            if members[at].leaf != members[model].leaf and not is_whole_arm and _are_in_rival_arms(record, model, at):
+                yield model, at
+
+
+def _listed(record: Record, view: View, key: str) -> set[int]:
+    found: set[int] = set()
     for pattern in getattr(view.checks, key):
         if places := members_matching(record, pattern):
             view.matched.add((key, pattern))
-            found += places
+            found.update(places)
     return found
 
 
