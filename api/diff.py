@@ -32,7 +32,10 @@ def diff(
     before, after, step = span.old.snapshot, span.new.snapshot, span.net
     reliance = _reliance(uses, Sides(before, after, step.renames)) if uses else None
     changes = attributed(step.changes, span.legs)
-    compatibility = judge(before, after, step, span.old.profile.checks, only, changes=changes, reliance=reliance)
+    checks, has_one = span.old.profile.checks, bool(span.old.profile.reading.serializers)
+    compatibility = judge(
+        before, after, step, checks, only, changes=changes, reliance=reliance, needs_serializer=has_one
+    )
 
     changes = filtered(changes, names, kinds)
     if breaking:

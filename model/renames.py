@@ -17,19 +17,17 @@ def inverted(renames: Renames) -> Renames:
 def chained(steps: Iterable[Renames]) -> Renames:
     """From the names before the first step to the names after the last."""
     origins: Renames = {}
-    for renames in steps:
+    for renames in filter(None, steps):
         moved: Renames = {}
         for (kind, old), new in renames.items():
             record, dot, member = old.partition(".")
-            if kind == "member":
-                first = origins.get(("record", record), record) + dot + member
-            else:
-                first = old
+            first = origins.get(("record", record), record) + dot + member if kind == "member" else old
             moved[kind, new] = origins.get((kind, old), first)
-        for (kind, current), first in origins.items():
-            if (kind, current) not in renames:
-                moved.setdefault((kind, follow(renames, kind, current)), first)
-        origins = moved
+        for key in renames:
+            origins.pop(key, None)
+        if any(kind == "record" for kind, _ in renames):
+            origins = {(kind, follow(renames, kind, current)): first for (kind, current), first in origins.items()}
+        origins |= moved
     return {(kind, first): current for (kind, current), first in origins.items() if first != current}
 
 

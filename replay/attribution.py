@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from ..model import Change, Enum, History, Record, Step
+from ..model import Change, Enum, History, Record
 from ..model.history import Headline
 from ..model.renames import Renames
 
@@ -66,8 +66,7 @@ class _Trails:
         self._members: dict[str, set[str]] = {}
         self._retired: set[_Name] = set()
         self._former: dict[_Name, set[str]] = {}
-        self._steps: dict[int, Step] = {}
-        self._edits: dict[_Name, list[tuple[int, int]]] | None = None
+        self._edits: dict[_Name, list[int]] | None = None
         for at, leg in enumerate(legs):
             # Headlines bear the names that their commit left behind.
             if not leg.is_backwards:
@@ -117,23 +116,21 @@ class _Trails:
             self._edits = {}
             for at, leg in enumerate(self._legs):
                 ledger = leg.history.ledger
-                for edit, (old, new) in enumerate(leg.history.entries[leg.position].edits):
+                for old, new in leg.history.entries[leg.position].edits:
                     kind, name = ledger.kinds[max(old, new)], ledger.names[max(old, new)]
-                    self._edits.setdefault((_FAMILIES.get(kind, kind), name), []).append((at, edit))
+                    self._edits.setdefault((_FAMILIES.get(kind, kind), name), []).append(at)
         family, owner = _name(*change.owner)
         names = (owner, *self._former.get((family, owner), ()))
-        edits = sorted(edit for name in names for edit in self._edits.get((family, name), ()))
+        edits = sorted((at, name) for name in names for at in self._edits.get((family, name), ()))
         if is_move and change.old and change.new:
             parts = {change.old["name"], change.new["name"]}
             if moving := [edit for edit in edits if self._moves(*edit, parts)]:
                 edits = moving
         return [at for at, _ in edits]
 
-    def _moves(self, leg: int, edit: int, parts: set[str]) -> bool:
-        if leg not in self._steps:
-            self._steps[leg] = self._legs[leg].history.step(self._legs[leg].position)
-        old, new = self._steps[leg].edits[edit]
-        return bool(old and new) and _place(old, parts) != _place(new, parts)
+    def _moves(self, leg: int, name: str, parts: set[str]) -> bool:
+        edits = self._legs[leg].history.step(self._legs[leg].position, only=(name,)).edits
+        return any(old and new and _place(old, parts) != _place(new, parts) for old, new in edits)
 
 
 def _place(entity: object, names: set[str]) -> object:

@@ -1,13 +1,15 @@
 """Draws a packed record bit by bit."""
 
-from itertools import cycle
+import textwrap
+from itertools import cycle, zip_longest
 from string import ascii_letters
 
 from ..model import Record
-from .text import wrap
+from .text import target_names, wrap
 
 _WORD = 32
 _MOST_BITS = 128
+_LEGEND_WIDTH = 100
 
 
 def is_packed_word(record: Record) -> bool:
@@ -40,7 +42,11 @@ def ruler(start: int = 0) -> str:
 
 
 def legend(letters: dict[str, str], indent: str = "  ") -> list[str]:
-    return wrap("  ".join(f"{letter}={name}" for name, letter in letters.items()), indent, "")
+    return wrap(_key(letters), indent, "")
+
+
+def _key(letters: dict[str, str]) -> str:
+    return "  ".join(f"{letter}={name}" for name, letter in letters.items())
 
 
 def diagram(record: Record, target: str, indent: str = "  ") -> list[str]:
@@ -48,3 +54,18 @@ def diagram(record: Record, target: str, indent: str = "  ") -> list[str]:
     rows = bit_rows(record, target, letters)
     drawn = (line for at, row in enumerate(rows) for line in (ruler(at * _WORD), row))
     return [*(indent + line for line in drawn), *legend(letters, indent)]
+
+
+def before_and_after(old: Record, new: Record) -> list[str]:
+    """Two versions of a word, bit under bit: on the first target on which they differ."""
+    letters = letters_for(old, new)
+    drawn = {t: (bit_rows(old, t, letters), bit_rows(new, t, letters)) for t in new.layouts if t in old.layouts}
+    target = next((target for target, (before, after) in drawn.items() if before != after), None)
+    if target is None:
+        return []
+    lines: list[str] = []
+    for at, (before, after) in enumerate(zip_longest(*drawn[target], fillvalue="")):
+        lines += [f"bit     {ruler(at * _WORD)}", f"before  {before}".rstrip(), f"after   {after}".rstrip()]
+    lines[0] += f"{'':9}  on {target_names([target])}"
+    # Reports indent these lines, and most are not for this terminal.
+    return [*lines, *textwrap.wrap(_key(letters), _LEGEND_WIDTH, initial_indent=" " * 8, subsequent_indent=" " * 8)]

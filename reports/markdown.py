@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from .text import printable, short
 
 # An underscore inside a word is no emphasis. `@name`, `#1` and `!1` would become links, and notify people.
-_SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]|(?<=\d)[.)](?= )")
+_SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]")
+_LIST_NUMBER = re.compile(r"^(\d+)(?=[.)] )")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _REFERENCE = re.compile(r"(@(?=\w)|[#!](?=\d))")
 _PLAIN_URL = re.compile(r"https?://[\w./:%~+=?&#@-]*")
@@ -15,7 +16,7 @@ _PLAIN_URL = re.compile(r"https?://[\w./:%~+=?&#@-]*")
 def escape(text: str) -> str:
     """One line of plain text, good in a paragraph, a heading or a table."""
     escaped = _SPECIAL.sub(r"\\\g<0>", printable(text).translate(_ENTITIES))
-    return _REFERENCE.sub(r"\1&#8203;", escaped)
+    return _REFERENCE.sub(r"\1&#8203;", _LIST_NUMBER.sub(r"\1\\", escaped))
 
 
 def code(text: str) -> str:

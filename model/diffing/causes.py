@@ -78,7 +78,8 @@ class _Causes:
             return cause
         if isinstance(entity, Function | Macro) and entity.origin:
             kind, _, name = entity.origin.partition(" ")
-            return self._first(name, (kind,))
+            comes_or_goes = change.verb in ("added", "removed")
+            return self._first(name, (kind,), (change.verb, "renamed") if comes_or_goes else ())
         if isinstance(entity, Macro) and change.verb == "changed":
             return self.by_shift.get((_last_word(entity.name), old.get("value"), new.get("value")))
         if isinstance(entity, Typedef) and change.verb != "changed":

@@ -28,10 +28,12 @@ def judge(
     *,
     changes: Sequence[Change] | None = None,
     reliance: "Reliance | None" = None,
+    needs_serializer: bool = False,
 ) -> Compatibility:
     """`step` leads from `old` to `new`, and `changes` are its own unless the caller has them with more commits.
 
-    `reliance` narrows the source and layout verdicts to what some code relies on.
+    `reliance` narrows the source and layout verdicts to what some code relies on. With `needs_serializer`, a
+    version from before its serializer existed wrote nothing.
     """
     sides = Sides(old, new, step.renames)
     changes = step.changes if changes is None else changes
@@ -69,10 +71,13 @@ def judge(
                 reasons.append(f"{path}:{line}: {name} may be {each.subject}, which was {each.verb}")
         return verdict(rule, [each for each in public if reliance.surely(each, contract)], reasons)
 
-    if stored or (old.unread and checks.serialized_records):
+    if needs_serializer and not old.unread and not any(each.code_digest for each in old.files.values()):
+        as_bytes = Verdict("undecided", reasons=("the old version has no serializer",), applies=False)
+    elif stored or (old.unread and checks.serialized_records):
         doubts = [*_unread(sides, stored or None), *code_changes(old, new)]
-        doubts += filter(None, (doubt(each, sides) for each in serialized))
         as_bytes = verdict(breaks_serialized, serialized, doubts)
+        if as_bytes.verdict != "incompatible" and (more := [why for each in serialized if (why := doubt(each, sides))]):
+            as_bytes = Verdict("undecided", reasons=(*doubts, *more))
     elif scope is None and (doubts := code_changes(old, new)):
         as_bytes = Verdict("undecided", reasons=tuple(doubts))
     else:

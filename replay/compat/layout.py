@@ -3,7 +3,7 @@
 import re
 
 from ...model import Change, Enum, Macro, Record, Snapshot, Typedef
-from ...model.enums import is_flags, sentinels
+from ...model.enums import is_flags
 from .conversions import representation
 from .sides import Place, Sides
 
@@ -33,7 +33,7 @@ def _value_breaks(change: Change, sides: Sides) -> bool:
         return _enumerator_breaks(change, sides)
     match sides.before(change), sides.after(change):
         case Enum() as before, None:
-            return any(sides.new_constant(name) != value for name, value in _real_values(before).items())
+            return not sides.surviving_values(before).issuperset(sides.real_values(before).values())
         case Enum(), Enum():
             return change.verb in ("renumbered", "resized")
         case Record(), None:
@@ -48,20 +48,14 @@ def _value_breaks(change: Change, sides: Sides) -> bool:
             return False
 
 
-def _real_values(enum: Enum) -> dict[str, int]:
-    counters = sentinels(enum)
-    return {name: value for name, value in enum.values.items() if name not in counters}
-
-
 def _enumerator_breaks(change: Change, sides: Sides) -> bool:
     assert change.old is not None
     (old, new), name, value = sides.enums(change), change.old["name"], change.old["value"]
-    if name in sentinels(old) or (change.new and change.new["name"] in sentinels(new)):
+    if name in sides.sentinels(old) or (change.new and change.new["name"] in sides.sentinels(new)):
         return False
     if change.new is None:
-        aliases = (other for other, number in zip(old.names, old.numbers, strict=True) if number == value)
-        return not any(sides.new_constant(other) == value for other in aliases if other not in sentinels(old))
-    if is_flags(old) and value & (value - 1):
+        return value not in sides.surviving_values(old)
+    if value & (value - 1) and is_flags(old):
         # A count of the flags, or a mask that only takes in the new ones.
         known = sum({number for number in old.numbers if number > 0 and number & (number - 1) == 0})
         return not _BOOKKEEPING.search(name) and bool((value ^ change.new["value"]) & known)
@@ -82,8 +76,11 @@ def _member_breaks(change: Change, target: str, sides: Sides) -> bool:
         return "[" in before.member.type
     wanted = _leaves(old, name, sides.old)
     if after is None:
-        # An arm of a union may go, if another that was always there holds the same.
-        kept = [place for path, place in new.items() if path in old and not place.member.is_filler]
+        # An arm of a union may go, if another arm of the same union stays and holds the same.
+        record, parent = sides.records(change)[0], before.member.parent
+        is_arm = record.is_union if parent < 0 else record.members[parent].is_union
+        arms = (each.name for each in record.members if is_arm and each.parent == parent and not each.is_filler)
+        kept = [new[arm] for arm in arms if arm in new]
         return not all(any(_is_same(leaf, place, sides) for place in kept) for leaf in wanted)
     if before.member.is_container and after.member.is_container:
         return "[" in before.member.type + after.member.type and before.size != after.size
@@ -113,5 +110,5 @@ def _is_same(before: Place, after: Place, sides: Sides) -> bool:
         )
     was, now = sides.old.enums.get(old.holds), sides.new.enums.get(new.holds)
     if was and now and not sides.types.same(was.name, now.name):
-        return list(_real_values(was).values()) == list(now.numbers[: len(_real_values(was))])
+        return list(sides.real_values(was).values()) == list(now.numbers[: len(sides.real_values(was))])
     return True

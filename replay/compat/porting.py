@@ -83,6 +83,10 @@ class Reliance:
             )
             heirs = (each.name for each in generated if each.origin == old["origin"] and not each.name.startswith("_"))
             return min(heirs, key=len, default="")
+        if change.verb == "removed":
+            # Its new name may have been in use before, for something else.
+            heir = self._sides.renames.get(change.owner, "") if change.owner[1] == change.subject else ""
+            return heir if self._sides.new.named(heir) else ""
         if change.verb in ("renamed", "changed") and "signature" in new:
             return new["signature"]
         if change.verb == "renamed":

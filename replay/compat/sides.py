@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...model import Change, Entity, Enum, Key, Member, Record, Snapshot
+from ...model.enums import sentinels
 from ...model.renames import Renames, TypeNames, inverted
 
 
@@ -18,9 +19,11 @@ class Place(NamedTuple):
 
 class Sides:
     def __init__(self, old: Snapshot, new: Snapshot, renames: Renames) -> None:
-        self.old, self.new = old, new
+        self.old, self.new, self.renames = old, new, renames
         self.types = TypeNames(renames)
         self._former = inverted(renames)
+        self._survivors: dict[str, set[int]] = {}
+        self._sentinels: dict[int, frozenset[str]] = {}
         self._places: dict[tuple[str, str], tuple[dict[str, Place], dict[str, Place]]] = {}
 
     @cached_property
@@ -64,15 +67,30 @@ class Sides:
     def enums(self, change: Change) -> tuple[Enum, Enum]:
         return self.old.enums[self.old_name(change.owner)], self.new.enums[change.owner[1]]
 
-    def new_constant(self, name: str) -> int | None:
-        """The value that a name has now, as an enumerator of any enum or as a macro."""
-        if macro := self.new.macros.get(name):
-            return macro.value if macro.value is not None else self._enumerator(macro.alias)
-        return self._enumerator(name)
+    def sentinels(self, enum: Enum) -> frozenset[str]:
+        if id(enum) not in self._sentinels:
+            self._sentinels[id(enum)] = sentinels(enum)
+        return self._sentinels[id(enum)]
 
-    def _enumerator(self, name: str) -> int | None:
-        enum = self.new.enumerators.get(name)
-        return enum and enum.numbers[enum.names.index(name)]
+    def real_values(self, enum: Enum) -> dict[str, int]:
+        counters = self.sentinels(enum)
+        return {name: value for name, value in enum.values.items() if name not in counters}
+
+    def surviving_values(self, old: Enum) -> set[int]:
+        """The values of an old enum that one of their names still has, in any enum or as a macro."""
+        if old.name not in self._survivors:
+            now = self._new_constants
+            self._survivors[old.name] = {
+                value for name, value in self.real_values(old).items() if now.get(name) == value
+            }
+        return self._survivors[old.name]
+
+    @cached_property
+    def _new_constants(self) -> dict[str, int | None]:
+        values: dict[str, int | None] = {}
+        for enum in self.new.enums.values():
+            values |= enum.values
+        return values | {m.name: values.get(m.alias) if m.value is None else m.value for m in self.new.macros.values()}
 
 
 def _places(

@@ -1,0 +1,71 @@
+"""The three verdicts, each with the changes that decide it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace as with_fields
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..replay.compat import CONTRACTS, Verdict
+from ..replay.compat.comparison import Comparison
+from .diff import markdown, text
+from .diff.data import changes_data, context_data, ends_data
+from .diff.document import porting, title, verdicts
+from .diff.outline import BREAKS, Section, outline
+from .markdown import escape
+from .text import wrap
+
+_CAVEAT = "Serialized bytes are judged by declarations alone: the writer's logic is not modelled."
+
+
+def compat_data(comparison: Comparison, required: Sequence[str]) -> dict[str, Any]:
+    def verdict(each: Verdict) -> dict[str, Any]:
+        return {
+            "verdict": each.verdict,
+            "applies": each.applies,
+            "targets": list(filter(None, each.targets)),
+            "reasons": each.reasons,
+            "changes": changes_data(each.changes, comparison),
+        }
+
+    compatibility = comparison.compatibility
+    judged = {name: verdict(each) for name, each in compatibility.verdicts.items()}
+    return {**ends_data(comparison), "verdict": compatibility.outcome(required), **judged, **context_data(comparison)}
+
+
+def compat_text(comparison: Comparison) -> str:
+    lines = [*text.heading(title(comparison)), *text.verdict_lines(verdicts(comparison))]
+    lines += (line for note in _notes(comparison) for line in wrap(note))
+    for section in _sections(comparison):
+        body = text.topic_lines(section.topics, comparison, with_breaks=comparison.uses is not None)
+        lines += ["", *text.heading(section.title), *body]
+    return "\n".join(lines)
+
+
+def compat_markdown(comparison: Comparison) -> str:
+    lines = [f"# {escape(title(comparison))}", "", *markdown.verdict_table(verdicts(comparison)), ""]
+    lines += (line for note in _notes(comparison) for line in (escape(note), ""))
+    for section in _sections(comparison):
+        body = markdown.topic_lines(section.topics, comparison, with_breaks=comparison.uses is not None)
+        lines += [f"## {section.title}", "", *body]
+    return "\n".join(lines).rstrip()
+
+
+def _notes(comparison: Comparison) -> Iterator[str]:
+    if comparison.narrowing:
+        yield f"Narrowed: {'; '.join(comparison.narrowing)}."
+    if comparison.compatibility.serialized.applies:
+        yield _CAVEAT
+
+
+def _sections(comparison: Comparison) -> Iterator[Section]:
+    compatibility = comparison.compatibility
+    if comparison.uses is not None:
+        yield from porting(comparison, [use for use in comparison.uses if compatibility.broken_by(use.change)])
+        return
+    for name, verdict in compatibility.verdicts.items():
+        others = {other: Verdict("compatible") for other in CONTRACTS if other != name}
+        alone = with_fields(comparison, compatibility=replace(compatibility, **others))
+        for section in outline(alone, verdict.changes):
+            if section.title == BREAKS:
+                yield Section(f"{BREAKS} {name}" + " data" * (name == "serialized"), section.topics)

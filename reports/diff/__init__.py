@@ -1,0 +1,1 @@
+"""The change report. `outline` decides what it says; the other modules only give that a form."""

@@ -1,0 +1,1 @@
+"""The browsable timeline: static pages that open from disk."""
