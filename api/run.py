@@ -33,7 +33,7 @@ def shader_text(shader: PathLike) -> bytes:
     path = Path(name)
     if not path.exists() or path.is_dir():
         if name.removesuffix(".nir") not in examples():
-            kind = "is a pass; the shader comes before it" if name.partition(":")[0] in PASSES else "is no shader file"
+            kind = "is a pass; the shader comes before it" if _find_pass(name) else "is no shader file"
             raise NirReplayError(f"{name} {kind}\n  the examples are {', '.join(examples())}")
         path = (_EXAMPLES / name).with_suffix(".nir")
     with path.open("rb") as file:
@@ -82,9 +82,14 @@ def _version(project: Project, version: str | Version) -> Version:
     return project.version(version) if isinstance(version, str) else version
 
 
+def _find_pass(text: str) -> Pass | None:
+    name = text.partition(":")[0]
+    return PASSES.get(name) or PASSES.get(f"nir_{name}")
+
+
 def _parse_pass(text: str) -> tuple[Pass, tuple[str, ...]]:
     name, _, options = text.partition(":")
-    found = PASSES.get(name) or PASSES.get(f"nir_{name}")
+    found = _find_pass(text)
     if found is None:
         hint = did_you_mean(name, PASSES) or f"; there are {', '.join(PASSES)}"
         raise NirReplayError(f"{name} is no modelled pass{hint}")
@@ -98,7 +103,9 @@ def _run(each: Pass, options: tuple[str, ...], shader: Shader, version: Version)
 
 def _absence(project: Project, version: Version, needs: Sequence[Need], hint: str = "") -> str:
     """That a version lacks something, and which commit adds it or removed it."""
-    lacks, upstream = f"{version.title} has no {needs[0]}", list(_spans(project.recorded, needs))
+    # A member is named after what its record was called then.
+    wanted = next((need for need in needs if need.part and version.snapshot.named(need.name)), needs[0])
+    lacks, upstream = f"{version.title} has no {wanted}", list(_spans(project.recorded, needs))
     if not upstream:
         # Most likely a slip of the pen, which is not worth reading a clone's commits for.
         return lacks + hint

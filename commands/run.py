@@ -41,7 +41,10 @@ def run(options: argparse.Namespace) -> int:
     if options.patch:
         from ..api.patching import patched_version
 
-        version = patched_version(project, version, options.patch)
+        try:
+            version = patched_version(project, version, options.patch)
+        except NirReplayError as error:
+            raise NirReplayError(f"{error}\n  for run, VERSION is the base: here {version.title}") from error
     is_json = options.format == "json"
     if options.shader is None:
         offer = list_passes(project, version)

@@ -97,6 +97,8 @@ def _pass_remark(result: PassResult) -> str:
 
 def _row(left: str, mark: str, right: str, size: int) -> list[str]:
     def cell(line: str) -> list[str]:
+        if len(line) <= size:
+            return [line]
         hanging = " " * min(len(line) - len(line.lstrip()) + 4, size // 2)
         glued = line.replace("/* ", "/*\N{NO-BREAK SPACE}").replace(" */", "\N{NO-BREAK SPACE}*/")
         parts = textwrap.wrap(glued, size, subsequent_indent=hanging, break_on_hyphens=False)

@@ -99,7 +99,8 @@ class Dialect:
             found = self.require(*(Need("intrinsic", each) for each in spellings(name)))
             assert isinstance(found, Intrinsic)
             slots, start = dict[str, range](), 0
-            for index in found.indices:
+            # The one word of `store_var` was its write mask even before indices had names.
+            for index in ("wrmask",) if found.name == "store_var" and found.indices else found.indices:
                 declared = self._find(Need("index", index))
                 slots[index] = range(start, start + (declared.words if isinstance(declared, Index) else 1))
                 start = slots[index].stop
