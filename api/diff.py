@@ -37,12 +37,14 @@ def diff(
         before, after, step, checks, only, changes=changes, reliance=reliance, needs_serializer=has_one
     )
 
-    changes = filtered(changes, names, kinds)
+    everything, changes = changes, filtered(changes, names, kinds)
     if breaking:
         changes = tuple(filter(compatibility.broken_by, changes))
     found = None
     if reliance:
-        found = [use for use in reliance.uses(changes) if not breaking or compatibility.broken_by(use.change)]
+        wanted = {(each.kind, each.subject) for change in changes for each in change.walk()}
+        found = [use for use in reliance.uses(everything, checks) if (use.change.kind, use.change.subject) in wanted]
+        found = [use for use in found if not breaking or not use.is_certain or compatibility.broken_by(use.change)]
         concerned = {(use.change.kind, use.change.subject) for use in found}
         changes = tuple(filter(None, (pruned(c, lambda each: (each.kind, each.subject) in concerned) for c in changes)))
     narrowing = {"names": names, "kinds": kinds, "only": only, "used by": uses}

@@ -6,7 +6,7 @@ from ..api.diff import diff
 from ..model import NirReplayError
 from ..replay.compat import CONTRACTS
 from ..reports.compat import compat_data, compat_markdown, compat_text
-from ..reports.data import dumps
+from ..reports.diff.data import dumps_by_line
 from .diff import add_versions
 from .options import add_common, open_project
 from .status import Status
@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
         raise NirReplayError(f"--require takes {', '.join(CONTRACTS)}, not {unknown[0]!r}")
     comparison = diff(open_project(options), options.old, options.new, only=options.only, uses=options.uses)
     if options.format == "json":
-        print(dumps(compat_data(comparison, required)))
+        print(dumps_by_line(compat_data(comparison, required)))
     else:
         print((compat_markdown if options.format == "markdown" else compat_text)(comparison))
     return _STATUSES[comparison.compatibility.outcome(required)]

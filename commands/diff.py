@@ -3,9 +3,8 @@
 import argparse
 
 from ..api.diff import diff
-from ..reports.data import dumps
 from ..reports.diff import markdown, text
-from ..reports.diff.data import diff_data
+from ..reports.diff.data import diff_data, dumps_by_line
 from ..reports.diff.document import document
 from .options import add_common, open_project
 from .status import Status
@@ -47,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     filters = {"names": options.name, "kinds": options.kind, "breaking": options.breaking, "uses": options.uses}
     comparison = diff(open_project(options), options.old, options.new, **filters)
     if options.format == "json":
-        print(dumps(diff_data(comparison)))
+        print(dumps_by_line(diff_data(comparison)))
     elif options.format == "html":
         from ..reports.diff import html
 

@@ -1,11 +1,13 @@
 """Finds the commits behind each change of a net diff, from the headlines of the commits on the way."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from ..model import Change, Enum, History, Record
+from ..model import Change, Entity, Enum, History, Key, Record
 from ..model.history import Headline
 from ..model.renames import Renames
 
@@ -35,20 +37,19 @@ class _Event(NamedTuple):
 _Name = tuple[str, str]
 # A function may turn into a macro, and an enum into flags, and stay the same name.
 _FAMILIES = {"pass": "function", "macro": "function", "flag": "enumerator"}
+_NAME = attrgetter("name")
 _UNDONE = {"added": "removed", "carved": "removed", "removed": "added"}
 
 
 def attributed(changes: Iterable[Change], legs: Sequence[Leg]) -> tuple[Change, ...]:
-    """The changes with their commits, in the order of the way. A shifted member has those of its cause."""
+    """The changes with their commits, in the order of the way."""
     trails = _Trails(legs)
 
-    def with_commits(change: Change, inherited: tuple[str, ...]) -> Change:
-        is_shift = change.noun == "member" and change.verb in ("moved", "resized")
-        commits = inherited if is_shift and inherited else trails.commits(change) or inherited
-        following = tuple([with_commits(each, commits) for each in change.consequences])
-        return replace(change, commits=commits, consequences=following)
+    def with_commits(change: Change) -> Change:
+        following = tuple(map(with_commits, change.consequences))
+        return replace(change, commits=trails.commits(change), consequences=following)
 
-    return tuple(with_commits(change, ()) for change in changes)
+    return tuple(map(with_commits, changes))
 
 
 def _name(noun: str, subject: str) -> _Name:
@@ -66,7 +67,7 @@ class _Trails:
         self._members: dict[str, set[str]] = {}
         self._retired: set[_Name] = set()
         self._former: dict[_Name, set[str]] = {}
-        self._edits: dict[_Name, list[int]] | None = None
+        self._shifts: dict[Key, tuple[list[tuple[int, Entity, Entity]], dict[tuple[str, str], list[int]]]] = {}
         for at, leg in enumerate(legs):
             # Headlines bear the names that their commit left behind.
             if not leg.is_backwards:
@@ -104,42 +105,63 @@ class _Trails:
 
     def commits(self, change: Change) -> tuple[str, ...]:
         events = self._events.get(_name(change.noun, change.subject), [])
-        # Moves are mostly consequences, which have no headlines of their own.
-        is_move = change.verb == "moved" or (change.verb == "renumbered" and change.noun != "enum")
-        legs = [] if is_move else _telling(events, change.verb)
-        legs = legs or self._edited(change, is_move) or [event.leg for event in events]
+        # Shifts are mostly consequences, which have no headlines of their own.
+        is_shift = change.noun in ("member", "enumerator", "flag") and change.verb in ("moved", "resized", "renumbered")
+        legs = self._shifted(change) if is_shift else _telling(events, change.verb)
+        legs = legs or [event.leg for event in events] or [leg for leg, _ in self._edited(change.owner)]
         return tuple(dict.fromkeys(filter(None, map(self._commits.__getitem__, legs))))
 
-    def _edited(self, change: Change, is_move: bool) -> list[int]:
-        """The legs that moved a member or a value; else, all that touched its declaration."""
-        if self._edits is None:
-            self._edits = {}
-            for at, leg in enumerate(self._legs):
-                ledger = leg.history.ledger
-                for old, new in leg.history.entries[leg.position].edits:
-                    kind, name = ledger.kinds[max(old, new)], ledger.names[max(old, new)]
-                    self._edits.setdefault((_FAMILIES.get(kind, kind), name), []).append(at)
-        family, owner = _name(*change.owner)
-        names = (owner, *self._former.get((family, owner), ()))
-        edits = sorted((at, name) for name in names for at in self._edits.get((family, name), ()))
-        if is_move and change.old and change.new:
-            parts = {change.old["name"], change.new["name"]}
-            if moving := [edit for edit in edits if self._moves(*edit, parts)]:
-                edits = moving
-        return [at for at, _ in edits]
+    @cached_property
+    def _edits(self) -> dict[_Name, list[int]]:
+        found: dict[_Name, list[int]] = {}
+        for at, leg in enumerate(self._legs):
+            ledger = leg.history.ledger
+            for place in map(max, leg.history.entries[leg.position].edits):
+                found.setdefault((ledger.kinds[place], ledger.names[place]), []).append(at)
+        return found
 
-    def _moves(self, leg: int, name: str, parts: set[str]) -> bool:
-        edits = self._legs[leg].history.step(self._legs[leg].position, only=(name,)).edits
-        return any(old and new and _place(old, parts) != _place(new, parts) for old, new in edits)
+    def _edited(self, owner: Key) -> list[tuple[int, str]]:
+        """The legs that touched a declaration, each with the name that it had then."""
+        kind, name = owner
+        names = (name, *self._former.get(_name(kind, name), ()))
+        return sorted((at, each) for each in names for at in self._edits.get((kind, each), ()))
+
+    def _versions(self, owner: Key) -> Iterator[tuple[int, Entity, Entity]]:
+        for at, name in self._edited(owner):
+            for old, new in self._legs[at].history.step(self._legs[at].position, only=(name,)).edits:
+                if old and new and new.kind == owner[0]:
+                    yield at, old, new
+
+    def _shifted(self, change: Change) -> list[int]:
+        """The legs that gave a member another place or size, or an enumerator another value."""
+        owner, names = change.owner, {side["name"] for side in (change.old, change.new) if side}
+        if owner not in self._shifts:
+            self._shifts[owner] = list(self._versions(owner)), {}
+        versions, by_member = self._shifts[owner]
+        if owner[0] == "enum":
+            return [at for at, old, new in versions if _values(old, names) != _values(new, names)]
+        if not by_member:
+            for at, old, new in versions:
+                for shift in _member_shifts(old, new):
+                    by_member.setdefault(shift, []).append(at)
+        return sorted(at for name in names for at in by_member.get((change.verb, name), ()))
 
 
-def _place(entity: object, names: set[str]) -> object:
-    if isinstance(entity, Enum):
-        return [entity.numbers[entity.names.index(name)] for name in names if name in entity.names]
-    if isinstance(entity, Record):
-        found = [at for at, member in enumerate(entity.members) if member.name in names]
-        return [layout.offsets[at] for layout in entity.layouts.values() for at in found]
-    return None
+def _values(enum: Entity, names: set[str]) -> list[int]:
+    assert isinstance(enum, Enum)
+    return [enum.numbers[enum.names.index(name)] for name in names if name in enum.names]
+
+
+def _member_shifts(old: Entity, new: Entity) -> Iterator[tuple[str, str]]:
+    """`moved` or `resized`, with the member's name."""
+    assert isinstance(old, Record)
+    assert isinstance(new, Record)
+    for verb, numbers in (("moved", attrgetter("offsets")), ("resized", attrgetter("sizes"))):
+        before, after = (
+            dict(zip(map(_NAME, each.members), zip(*map(numbers, each.layouts.values()), strict=True), strict=False))
+            for each in (old, new)
+        )
+        yield from [(verb, name) for name, _ in after.items() - before.items() if name in before]
 
 
 def _telling(events: Sequence[_Event], verb: str) -> list[int]:

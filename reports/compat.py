@@ -10,8 +10,9 @@ from ..replay.compat import CONTRACTS, Verdict
 from ..replay.compat.comparison import Comparison
 from .diff import markdown, text
 from .diff.data import changes_data, context_data, ends_data
-from .diff.document import porting, title, verdicts
+from .diff.document import title, verdicts
 from .diff.outline import BREAKS, Section, outline
+from .diff.porting import porting
 from .markdown import escape
 from .text import wrap
 
@@ -61,7 +62,10 @@ def _notes(comparison: Comparison) -> Iterator[str]:
 def _sections(comparison: Comparison) -> Iterator[Section]:
     compatibility = comparison.compatibility
     if comparison.uses is not None:
-        yield from porting(comparison, [use for use in comparison.uses if compatibility.broken_by(use.change)])
+        yield from porting(
+            comparison,
+            [use for use in comparison.uses if not use.is_certain or compatibility.broken_by(use.change, alone=True)],
+        )
         return
     for name, verdict in compatibility.verdicts.items():
         others = {other: Verdict("compatible") for other in CONTRACTS if other != name}

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -35,7 +36,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=_shown,
     )
-    filters = (commit_address, counted, short, target_names)
-    environment.filters |= {each.__name__: each for each in filters}  # pyright: ignore[reportUnknownMemberType]
-    environment.tests |= {"code": _is_code}  # pyright: ignore[reportUnknownMemberType]
+    tables: Any = environment  # Jinja types these two tables by the functions that it ships.
+    tables.filters.update(commit_address=commit_address, counted=counted, short=short, target_names=target_names)
+    tables.tests.update(code=_is_code)
     return environment

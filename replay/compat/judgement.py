@@ -73,6 +73,8 @@ def judge(
 
     if needs_serializer and not old.unread and not any(each.code_digest for each in old.files.values()):
         as_bytes = Verdict("undecided", reasons=("the old version has no serializer",), applies=False)
+    elif reliance and not reliance.serializes:
+        as_bytes = Verdict("undecided", reasons=("the code calls no serializer",), applies=False)
     elif stored or (old.unread and checks.serialized_records):
         doubts = [*_unread(sides, stored or None), *code_changes(old, new)]
         as_bytes = verdict(breaks_serialized, serialized, doubts)

@@ -2,7 +2,7 @@
 
 import re
 
-from ...model import Change, Enum, Macro, Record, Snapshot, Typedef
+from ...model import Change, Enum, Macro, Member, Record, Snapshot, Typedef
 from ...model.enums import is_flags
 from .conversions import representation
 from .sides import Place, Sides
@@ -18,6 +18,10 @@ def breaks_layout(change: Change, sides: Sides) -> tuple[str, ...]:
     if change.old is None or change.verb in ("respelt", "renamed"):
         return ()
     if change.noun == "member":
+        if sides.is_filler(change):
+            return ()
+        if change.verb == "moved":
+            return change.targets
         old, new = sides.records(change)
         return tuple(t for t in change.targets or old.layouts if t in new.layouts and _member_breaks(change, t, sides))
     if change.kind == "record-resized":
@@ -65,36 +69,43 @@ def _enumerator_breaks(change: Change, sides: Sides) -> bool:
 def _member_breaks(change: Change, target: str, sides: Sides) -> bool:
     assert change.old is not None
     name, new_name = change.old["name"], (change.new or change.old)["name"]
-    if change.verb == "moved":
-        return not sides.is_filler(change)
     old, new = sides.places(change, target)
-    if (before := old.get(name)) is None or before.member.is_filler:
+    if (before := old.get(name)) is None:
         return False
     after = new.get(new_name)
     if change.verb == "resized" and after and (before.member.is_container or before.member.holds in sides.old.records):
         # What it holds is judged on its own; but in an array, all later elements move.
         return "[" in before.member.type
-    wanted = _leaves(old, name, sides.old)
     if after is None:
         # An arm of a union may go, if another arm of the same union stays and holds the same.
         record, parent = sides.records(change)[0], before.member.parent
         is_arm = record.is_union if parent < 0 else record.members[parent].is_union
         arms = (each.name for each in record.members if is_arm and each.parent == parent and not each.is_filler)
         kept = [new[arm] for arm in arms if arm in new]
-        return not all(any(_is_same(leaf, place, sides) for place in kept) for leaf in wanted)
+        return not (kept and _are_among(_leaves(old, name, sides.old), kept, sides))
     if before.member.is_container and after.member.is_container:
         return "[" in before.member.type + after.member.type and before.size != after.size
-    found = _leaves(new, new_name, sides.new)
     is_other_array = "[" in before.member.type and before.size != after.size
-    return is_other_array or not all(any(_is_same(leaf, place, sides) for place in found) for leaf in wanted)
+    return is_other_array or not _are_among(_leaves(old, name, sides.old), _leaves(new, new_name, sides.new), sides)
 
 
 def _leaves(members: dict[str, Place], name: str, snapshot: Snapshot) -> list[Place]:
     """The plain values that a member comes to."""
-    inside = (place for path, place in members.items() if path == name or path.startswith(name + "."))
-    return [
-        p for p in inside if not (p.member.is_container or p.member.is_filler or p.member.holds in snapshot.records)
-    ]
+
+    def is_whole(member: Member) -> bool:
+        return member.is_container or member.holds in snapshot.records
+
+    if not is_whole(members[name].member):
+        return [members[name]]
+    inside = (place for path, place in members.items() if path.startswith(name + "."))
+    return [place for place in inside if not (is_whole(place.member) or place.member.is_filler)]
+
+
+def _are_among(wanted: list[Place], found: list[Place], sides: Sides) -> bool:
+    by_offset: dict[int, list[Place]] = {}
+    for place in found:
+        by_offset.setdefault(place.offset, []).append(place)
+    return all(any(_is_same(leaf, place, sides) for place in by_offset.get(leaf.offset, ())) for leaf in wanted)
 
 
 def _is_same(before: Place, after: Place, sides: Sides) -> bool:

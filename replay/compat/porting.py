@@ -4,8 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...model import Change, Function, Index, Intrinsic, Macro, Opcode
+from ...model.checks import Checks
+from ...model.diffing.names import are_kindred
 from ...model.usage import Mention, Usage, member_at, member_reached
+from .scope import matching_types
 from .sides import Sides
+from .source import breaks_source
 
 
 class Use(NamedTuple):
@@ -17,6 +21,8 @@ class Use(NamedTuple):
     """False for a member of that name whose record cannot be told from the code."""
     replacement: str
     """The new name, declaration or signature, where there is one."""
+    lead: str = ""
+    """For a removal with no replacement: the one like it that the same commit added."""
 
 
 class Reliance:
@@ -67,12 +73,29 @@ class Reliance:
             return []
         return self._loose.get(change.old["name"].rpartition(".")[2], [])
 
-    def uses(self, changes: Iterable[Change]) -> Iterator[Use]:
+    @property
+    def serializes(self) -> bool:
+        """Whether the code calls a function that is named for serializing."""
+        return any("serializ" in name.lower() for name in self._names if name in self._sides.old.functions)
+
+    def uses(self, changes: Sequence[Change], checks: Checks) -> Iterator[Use]:
+        private = matching_types(self._sides.old, checks.private_types)
+        added: dict[str, list[Change]] = {}
+        for change in changes:
+            if change.verb == "added" and change.commits:
+                added.setdefault(change.commits[0], []).append(change)
         for change in _without_twins(changes):
-            for mentions, is_certain in ((self.surely(change), True), (self.perhaps(change), False)):
+            if (change.owner[0], self._sides.old_name(change.owner)) in private:
+                continue
+            # A member that may be someone else's is worth a look only if it would stop the build.
+            doubtful = self.perhaps(change) if self.perhaps(change) and breaks_source(change, self._sides) else []
+            for mentions, is_certain in ((self.surely(change), True), (doubtful, False)):
                 if mentions:
                     in_order = tuple(sorted(mentions, key=lambda each: (each.path, each.line)))
-                    yield Use(change, in_order, is_certain, self._replacement(change))
+                    heir = self._replacement(change)
+                    is_lost = change.verb == "removed" and change.commits and not heir
+                    lead = _lead(change, added.get(change.commits[-1], [])) if is_lost else ""
+                    yield Use(change, in_order, is_certain, heir, lead)
 
     def _replacement(self, change: Change) -> str:
         old, new = change.old or {}, change.new or {}
@@ -87,7 +110,7 @@ class Reliance:
             # Its new name may have been in use before, for something else.
             heir = self._sides.renames.get(change.owner, "") if change.owner[1] == change.subject else ""
             return heir if self._sides.new.named(heir) else ""
-        if change.verb in ("renamed", "changed") and "signature" in new:
+        if change.verb == "changed" and "signature" in new:
             return new["signature"]
         if change.verb == "renamed":
             return new["name"]
@@ -95,6 +118,16 @@ class Reliance:
             member = member_at(self._sides.records(change)[1], new["name"])
             return member.declaration if member else ""
         return ""
+
+
+def _lead(removal: Change, additions: Sequence[Change]) -> str:
+    alike = [
+        each.subject
+        for each in additions
+        if each.noun == removal.noun
+        and (each.owner == removal.owner or ("." not in each.subject and are_kindred(each.subject, removal.subject)))
+    ]
+    return alike[0] if len(alike) == 1 else ""
 
 
 def _without_twins(changes: Iterable[Change], parent: Change | None = None) -> Iterator[Change]:

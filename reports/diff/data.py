@@ -1,7 +1,8 @@
 """The change report as JSON; docs/diff.schema.json is its schema."""
 
+import json
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from ...model import Change
 from ...replay.compat.comparison import Comparison, End
@@ -56,6 +57,19 @@ def _uses_data(comparison: Comparison) -> Iterator[dict[str, Any]]:
                 "subject": change.subject,
                 "summary": change.summary,
                 "replacement": use.replacement or None,
+                "lead": use.lead or None,
                 "commit": change.commits[-1] if change.commits else None,
                 "breaks": breaks,
             }
+
+
+def dumps_by_line(value: Any, indent: str = "") -> str:
+    """Each item of a list on one line: that suits grep, and is several times faster than indenting them all."""
+    inner = indent + "  "
+    if isinstance(value, dict) and value:
+        members = cast("dict[str, Any]", value).items()
+        lines = (f"{inner}{json.dumps(key)}: {dumps_by_line(each, inner)}" for key, each in members)
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value:
+        return "[\n" + ",\n".join(inner + json.dumps(each) for each in cast("list[Any]", value)) + f"\n{indent}]"
+    return json.dumps(value)

@@ -1,18 +1,14 @@
 """A whole report: its heading, its summary and its sections."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from ...model import Change
 from ...replay.compat import Contract, Verdict
 from ...replay.compat.comparison import Comparison
 from ..text import counted, target_names
-from .items import Code, Item, Phrase, packed
+from .items import packed
 from .outline import NEW, TOPICS, Section, Topic, outline
-
-if TYPE_CHECKING:
-    from ...replay.compat.porting import Use
+from .porting import porting
 
 TALLY_HEADERS = ("", "added", "removed", "renamed", "changed", "breaking")
 _MOST_LINES = 12
@@ -86,45 +82,3 @@ def _tally(comparison: Comparison) -> list[tuple[str, ...]]:
     return [
         (topic, *(str(found[each] or "") for each in TALLY_HEADERS[1:])) for topic, found in counts.items() if found
     ]
-
-
-def porting(comparison: Comparison, uses: Sequence["Use"]) -> list[Section]:
-    """File by file, in the order of the lines: what must be edited, and then what a rebuild takes care of."""
-    titles = ("What to edit", "What to check", "What a rebuild takes care of")
-    found: dict[str, dict[str, list[tuple[int, Item]]]] = {title: {} for title in titles}
-    for use in uses:
-        breaks = comparison.compatibility.broken_by(use.change, alone=True) if use.is_certain else ()
-        is_doubtful = not use.is_certain or use.change.verb == "changed"
-        section = titles[0] if "source" in breaks else titles[1] if is_doubtful else titles[2]
-        places: dict[str, dict[int, None]] = {}
-        for mention in use.mentions:
-            places.setdefault(mention.path, {})[mention.line] = None
-        for path, lines in places.items():
-            first, *others = lines
-            also = f" (also line{'s' * (len(others) > 1)} {', '.join(map(str, others))})" if others else ""
-            names = dict.fromkeys(mention.name for mention in use.mentions if mention.path == path)
-            phrase = (Code(f"{path}:{first}"), ": ", *_advice(use, list(names)), also)
-            found[section].setdefault(path, []).append((first, Item(phrase, (use.change,), breaks)))
-    return [
-        Section(
-            title,
-            [
-                Topic(path, [item for _, item in sorted(files[path], key=lambda each: each[0])])
-                for path in sorted(files)
-            ],
-        )
-        for title, files in found.items()
-        if files
-    ]
-
-
-def _advice(use: "Use", names: Sequence[str]) -> Phrase:
-    change: Change = use.change
-    doubt = () if use.is_certain else ("if ", Code(names[0]), " is this member: ")
-    if change.kind == "enum-renumbered":
-        return (Code(change.subject), f": renumbered, and with it {', '.join(names)}")
-    if change.verb == "renamed":
-        new = change.subject if change.noun == "member" else use.replacement
-        return (*doubt, Code(change.former if change.noun == "member" else names[0]), " is now ", Code(new))
-    heir = ("; use " if change.verb == "removed" else "; now ", Code(use.replacement)) if use.replacement else ()
-    return (*doubt, Code(change.subject), f": {change.summary}", *(heir if change.noun != "member" else ()))

@@ -43,7 +43,7 @@ def outline(comparison: Comparison, changes: Iterable[Change]) -> list[Section]:
     return _Outliner(comparison).sections(changes)
 
 
-def _is_shift(change: Change) -> bool:
+def is_shift(change: Change) -> bool:
     return change.kind in ("member-moved", "member-resized", "record-resized")
 
 
@@ -80,7 +80,7 @@ class _Outliner:
 
     def _take(self, change: Change, *, is_cause: bool) -> None:
         breaks = set(self.compatibility.broken_by(change, alone=True))
-        if _is_shift(change) and not (is_cause and change.noun == "member"):
+        if is_shift(change) and not (is_cause and change.noun == "member"):
             self.shifts.setdefault(change.owner[1], []).append(_Line(change, tuple(breaks)))
             self._take_following(change, change)
             return
@@ -93,12 +93,12 @@ class _Outliner:
         """Takes the consequences that need a line, and returns what the cause is blamed for."""
         breaks: set[Contract] = set()
         for each in change.consequences:
-            if not _is_shift(each) and _goes_without_saying(each, cause):
+            if not is_shift(each) and _goes_without_saying(each, cause):
                 breaks.update(self.compatibility.broken_by(each, alone=True), self._take_following(each, cause))
                 continue
             # What has many causes hangs on one of them, which is no worse than the others.
             elsewhere = set(each.commits).difference(cause.commits)
-            if not elsewhere or (_is_shift(each) and len(elsewhere) < len(each.commits)):
+            if not elsewhere or (is_shift(each) and len(elsewhere) < len(each.commits)):
                 breaks.update(self.compatibility.broken_by(each))
             self._take(each, is_cause=False)
         return breaks
@@ -136,7 +136,7 @@ class _Outliner:
         if len(moved) > _SPELT_OUT:
             parts.append((f"{len(moved)} members moved: ", *listed(each.subject.partition(".")[2] for each in moved)))
         phrase = [Code(record), ": ", *(word for part in parts for word in (*part, "; "))][:-1]
-        breaks = tuple(each for each in CONTRACTS if any(each in line.breaks for line in lines))
+        breaks = tuple[Contract, ...](each for each in CONTRACTS if any(each in line.breaks for line in lines))
         return Item((*phrase, *where), tuple(changes), breaks)
 
     def _where(self, changes: Sequence[Change]) -> Phrase:
@@ -152,7 +152,7 @@ class _Outliner:
         last: dict[str, Item] = {}
         for item in sorted(items, key=lambda each: bool(each.breaks)):
             first = item.changes[0]
-            if first.owner[0] == "record" and (first.noun == "member" or _is_shift(first)) and first.verb != "respelt":
+            if first.owner[0] == "record" and (first.noun == "member" or is_shift(first)) and first.verb != "respelt":
                 last[first.owner[1]] = item
         old, new = self.comparison.old, self.comparison.new
         for item in items:

@@ -15,7 +15,6 @@ def site_files(timeline: Timeline) -> Iterator[tuple[str, str]]:
     releases = [charts.release(each) for each in timeline.milestones]
     stories = scripts.stories(timeline.history)
     calendar = charts.Calendar(timeline.first_date, timeline.last_date)
-    spans = charts.spans(timeline, calendar)
     yield (
         "index.html",
         page(
@@ -29,8 +28,7 @@ def site_files(timeline: Timeline) -> Iterator[tuple[str, str]]:
             columns=list(charts.columns(releases)),
             tallest=charts.tallest(releases),
             plots=charts.plots(timeline, calendar),
-            spans=[each for each in spans if each.severity != "note"],
-            notes=[each for each in spans if each.severity == "note"],
+            spans=charts.spans(timeline, calendar),
             stories=[story for story in stories if not story.removed],
         ),
     )

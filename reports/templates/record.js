@@ -1,7 +1,7 @@
 // Draws one record: all its versions as strips, and one of them bit by bit on every target.
 // Its data file calls `showRecord`.
 const byId = (id) => document.getElementById(id);
-const LONGEST_DRAWN = 32; // Bits of one member, beyond which its whole rows are drawn as one.
+const LONGEST_DRAWN = 16; // Bits of one member, beyond which its whole rows are drawn as one.
 
 function unpacked(story) {
   return story.versions.map(([hash, date, name, members, layouts]) => ({

@@ -23,9 +23,9 @@
       item.append(element("a", { href: `record.html#name=${encodeURIComponent(record)}` }, "layout"));
     }
     const list = (some) => element("ul", {}, ...some.map((event) => eventLine(name, event)));
-    const later = events.slice(MOST_EVENTS);
-    item.append(list(events.slice(0, MOST_EVENTS)));
-    if (later.length) item.append(element("details", {}, element("summary", {}, `${later.length} more`), list(later)));
+    const newestFirst = [...events].reverse(), earlier = newestFirst.slice(MOST_EVENTS);
+    item.append(list(newestFirst.slice(0, MOST_EVENTS)));
+    if (earlier.length) item.append(element("details", {}, element("summary", {}, `${earlier.length} earlier`), list(earlier)));
     return item;
   }
 
