@@ -1,6 +1,7 @@
 """The command line: picks the command, and turns failures into messages and exit statuses."""
 
 import argparse
+import atexit
 import gc
 import importlib
 import io
@@ -93,7 +94,8 @@ def _version() -> str:
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         # A run is short and makes few cycles; looking for them would take a third of its time.
-        gc.set_threshold(200_000, 50, 100)
+        gc.set_threshold(1_000_000, 50, 100)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
