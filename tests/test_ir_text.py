@@ -1,14 +1,18 @@
 """Shader text as users write it, and what the passes make of cases that no run of real NIR covers."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from nir_replay.api import NirReplayError
-from nir_replay.api.run import run_passes, shader_text
+from nir_replay.api.run import dialect_of, run_passes, shader_text
 from nir_replay.replay.ir import reader
+from nir_replay.replay.ir.builder import type_bits
 from nir_replay.replay.ir.interpreter import interpret
+from nir_replay.replay.ir.needs import ShaderError
+from nir_replay.replay.ir.printer import print_shader
 from nir_replay.replay.ir.types import Type
 from nir_replay.replay.ir.validator import validate
 
@@ -227,3 +231,29 @@ def test_variables_of_one_name_stay_apart_in_text(nir, run):
     text = run("", *["nir_lower_passthrough_edgeflags"] * 2).text
     assert "deref_var edgeflag_in@1" in text
     assert run_passes(nir, "bc8a5c07522", text).text == text
+
+
+@pytest.mark.parametrize("version", ["2015-06-01", "18.0", "latest"])
+def test_every_opcode_and_intrinsic_can_be_written(nir, version):
+    dialect = dialect_of(nir, version)
+
+    def read(result, operation, shapes):
+        values = [f"vec{size} {bits} s{at} = undefined" for at, (size, bits) in enumerate(shapes)]
+        statement = (f"vec{result[0]} {result[1]} r = " if result else "") + operation
+        sources = ", ".join(f"s{at}" for at in range(len(shapes)))
+        shader = reader.read_shader("\n".join(["shader vertex", *values, statement % sources]).encode(), dialect)
+        text = print_shader(shader)
+        assert print_shader(reader.read_shader(text.encode(), dialect)) == text
+        with suppress(ShaderError):
+            interpret(shader, hash)
+
+    for opcode in dialect.snapshot.opcodes.values():
+        operands = zip(
+            (opcode.output_size, *opcode.input_sizes), (opcode.output_type, *opcode.input_types), strict=True
+        )
+        result, *shapes = [(size or 2, type_bits(type_) or 32) for size, type_ in operands]
+        read(result, f"{opcode.name} %s", shapes)
+    for name, each in dialect.snapshot.intrinsics.items():
+        if name not in ("load_var", "store_var", "load_deref", "store_deref"):
+            result = None if each.destination is None else (each.destination or 2, 32)
+            read(result, f"intrinsic {name} (%s)", [(size if size > 0 else 2, 32) for size in each.sources])

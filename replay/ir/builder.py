@@ -66,7 +66,7 @@ class Builder:
             raise ShaderError(f"{name} takes {len(opcode.input_sizes)} sources at this version, not {len(operands)}")
         sources = [self.constant(each) if isinstance(each, int) else each for each in operands]
         inputs = list(zip(sources, opcode.input_sizes, opcode.input_types, strict=True))
-        components = opcode.output_size or max(source.components for source, size, _ in inputs if not size)
+        components = opcode.output_size or max((source.components for source, size, _ in inputs if not size), default=1)
         open_sizes = (source.bit_size for source, _, type_ in inputs if not type_bits(type_))
         bit_size = type_bits(opcode.output_type) or next(open_sizes, 32)
         swizzles = [

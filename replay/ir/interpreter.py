@@ -59,7 +59,7 @@ class _Machine:
                 return instr.values
             case Alu():
                 return evaluate(instr, [self._values[source] for source in instr.sources])
-            case Call() if instr.name in ("load_ubo", "load_ubo_vec4"):
+            case Call() if instr.name in ("load_ubo", "load_ubo_vec4") and len(instr.sources) == 2:
                 return tuple(self._from_ubo(instr))
             case Call() if not instr.name.startswith("load_barycentric"):
                 return self._access(instr)
