@@ -40,6 +40,12 @@ def replay(project: Project, range_text: str = "latest") -> Replayed:
         raise NirReplayError(f"{end.title} has none of the profile's headers; pass --profile")
     findings: list[Finding] = list(engine.findings if is_line else engine.standing)
     undecided: list[Undecided] = list(engine.undecided)
+    if end.profile.policy.invariants:
+        from .invariants import watch_history
+
+        watch = watch_history(project, route.start, start and start.commit, route.steps)
+        findings += watch.findings
+        undecided += watch.undecided
     if not route.start.files:
         # NIR's own entries cover all its years, so a shorter history cannot judge them.
         findings += unmatched(checks, {*engine.matched, *entries(nir_profile().checks)})

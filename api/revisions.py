@@ -38,7 +38,10 @@ def _recorded_chain(project: Project, start: Version | None, first: int, last: i
     described = project.describe(step.commit for step in steps)
     proposals = [
         Proposal(
-            step.commit[:11], step, *described.get(step.commit, ()), open_tree=partial(project.tree_of, step.commit)
+            step.commit[:11],
+            step,
+            *described.get(step.commit, ("", "")),
+            open_tree=partial(project.tree_of, step.commit),
         )
         for step in steps
     ]
@@ -71,9 +74,9 @@ def _cloned_chain(
         truths.append(truths[-1] if at is None else known[at + 1])
         proposals.append(Proposal(commit[:11], step, *described[commit], open_tree=partial(project.tree_of, commit)))
     path = profile_in_tree(project)
-    before, after = (commit and repository.tree(commit, [path]).read(path) for commit in (stop, tip))
+    before, after = (repository.tree(commit, [path]).read(path) if commit else None for commit in (stop, tip))
     upstream = (lambda: named.snapshot) if named and named.commit != stop else None
-    alerts = profile_alerts(path, before or None, after or None)
+    alerts = profile_alerts(path, before, after)
     title = start.title if start else "nothing"
     return Chain(title, stop, project.narrow(read.base), proposals, truths, alerts, upstream)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..history.c.flatten import define_arguments
 from ..history.isolation import isolated
 from ..history.proof.compiler import CompileError, Compiler
-from ..history.proof.export import export
+from ..history.proof.export import export, search_flags
 from ..history.proof.probes import Comparison, Probes
 from ..model import NirReplayError, Undecided
 from .project import Project
@@ -47,11 +47,10 @@ def verify(project: Project, version: str, command: str | None = None) -> Verifi
         includes = isolated(export, reading, at.tree, folder)
         for target, flags in known.items():
             has_libc = compiler.has_libc(flags)
-            search = ["-Igenerated", *(f"-Itree/{each}" for each in reading.include_dirs), "-Istand-ins"]
             libc = ["-D_GNU_SOURCE"] if has_libc else ["-nostdinc", "-Ilibc"]
             probes = Probes(at.snapshot, target, with_macros=target == reading.targets[0])
             try:
-                arguments = [*flags, *search, *libc, *define_arguments(reading, target)]
+                arguments = [*flags, *search_flags(reading), *libc, *define_arguments(reading, target)]
                 results = list(probes.compare(compiler.compile(includes + probes.source(), arguments, folder)))
             except CompileError as error:
                 undecided.append(Undecided(target, f"the compiler refuses it: {error}"))

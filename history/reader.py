@@ -37,7 +37,8 @@ class Reader:
         self._matches: dict[tuple[str, ...], list[str]] = {}
         self._consulted: dict[str, str | None] = {}
         self._declared: dict[Key, Entity] = {}
-        self._rest: dict[Key, Entity] = {}
+        self._derived: dict[Key, Entity] = {}
+        self._bookkeeping: dict[Key, Entity] = {}
         self._by_blob: dict[str, tuple[str, frozenset[str]]] = {}
 
     def cares_about(self, path: str, *, came_or_went: bool) -> bool:
@@ -48,7 +49,7 @@ class Reader:
         """Move `snapshot` on to this tree, and give the edits that did it."""
         self._list(tree)
         files = Includes(tree, self.reading)
-        self.generated = self._generator.generate(files)
+        generated_before, self.generated = self.generated, self._generator.generate(files)
         files.generated = self.generated.headers
         self.roots = [
             path
@@ -64,9 +65,11 @@ class Reader:
                 self._declared.pop(key, None)
             else:
                 self._declared[key] = entity
-        rest: dict[Key, Entity] = {(each.kind, each.name): each for each in self._other_entities(files, self.flat)}
+        keys = {*declared, *_refill(self._bookkeeping, self._other_entities(files, self.flat))}
+        if self.generated is not generated_before:
+            keys |= _refill(self._derived, self.generated.entities)
         self._consulted = files.consulted
-        return self._advance(declared.keys(), rest)
+        return self._advance(keys)
 
     def evaluate(self, expressions: Sequence[str]) -> dict[str, list[bool | str]]:
         """By target: whether each C constant expression is true in the last version, or why it cannot be said."""
@@ -76,12 +79,10 @@ class Reader:
             for target, source in sources.items()
         }
 
-    def _advance(self, declared: Iterable[Key], rest: dict[Key, Entity]) -> tuple[Edit, ...]:
-        old, previous = self.snapshot, self._rest
-        keys = {*declared, *(previous.keys() - rest.keys())}
-        keys.update(key for key, entity in rest.items() if previous.get(key) != entity)
-        self._rest = rest
-        pairs = ((old.table(key[0]).get(key[1]), self._declared.get(key) or rest.get(key)) for key in keys)
+    def _advance(self, keys: Iterable[Key]) -> tuple[Edit, ...]:
+        old = self.snapshot
+        found = ((key, self._declared.get(key) or self._derived.get(key) or self._bookkeeping.get(key)) for key in keys)
+        pairs = ((old.table(kind).get(name), entity) for (kind, name), entity in found)
         new = old.apply(Edit(before, after) for before, after in pairs if before != after)
         if self.reading.nir_folders:
             new = new.with_table("index", self.generated.indices or handwritten_indices(new))
@@ -103,7 +104,6 @@ class Reader:
         self._paths = paths
 
     def _other_entities(self, files: Includes, flat: Flat) -> Iterator[Entity]:
-        yield from self.generated.entities
         yield from self._declarations.unread
         yield from (Unread(posixpath.basename(path), reason) for path, reason in flat.errors.items())
         if not flat.headers:
@@ -123,6 +123,15 @@ class Reader:
             content = files.content(path)
             self._by_blob[blob] = (code_digest(content), listed_names(content))
         return self._by_blob[blob]
+
+
+def _refill(table: dict[Key, Entity], entities: Iterable[Entity]) -> set[Key]:
+    """Make a table hold just these, and give the keys at which it changed."""
+    fresh: dict[Key, Entity] = {(each.kind, each.name): each for each in entities}
+    changed = {key for key, entity in fresh.items() if table.get(key) != entity} | (table.keys() - fresh.keys())
+    table.clear()
+    table.update(fresh)
+    return changed
 
 
 def code_digest(source: bytes) -> str:

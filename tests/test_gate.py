@@ -12,9 +12,8 @@ PROFILE = 'headers = ["include/*.h"]\n'
 
 
 def word(middle="", pad=12):
-    return {
-        "include/word.h": f"/* a word */\ntypedef struct {{\n   unsigned low:20;\n{middle}   unsigned _pad:{pad};\n}} word;\n"
-    }
+    members = f"   unsigned low:20;\n{middle}   unsigned _pad:{pad};\n"
+    return {"include/word.h": f"/* a word */\ntypedef struct {{\n{members}}} word;\n"}
 
 
 GOOD, BAD = word("   unsigned flag:1;\n", 11), word("   unsigned flag:1;\n", 12)

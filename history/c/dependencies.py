@@ -1,6 +1,7 @@
 """Which chunks need which, judged by the names that they mention. It errs on the side of more."""
 
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from .chunks import Chunk
 from .facts import Facts, may_have_value
@@ -74,7 +75,8 @@ class Dependencies:
             types = set[str]().union(*(self.facts[chunk].types for chunk in pending))
             values = set[str]().union(*(self.facts[chunk].names for chunk in pending)) - types
             more = self._pasting(types | values)
-            more.update(chunk for chunk in candidates if not values.isdisjoint(chunk.names))
+            if values:
+                more.update(chunk for chunk in candidates if not values.isdisjoint(chunk.names))
             more.update(chunk for chunk in candidates if not types.isdisjoint(chunk.names_by_value))
             pending = [chunk for chunk in more - found if not self.facts[chunk].only_signatures]
             found |= more
@@ -109,13 +111,20 @@ class Dependencies:
         every_piece = frozenset[str]().union(*self._pieces.values())
         found: set[Chunk] = set()
         for name in names:
-            heads = {name[:at] for at in range(1, len(name))} & every_piece
-            tails = {name[at:] for at in range(1, len(name))} if heads else ()
-            found.update(
-                chunk
-                for chunk, pieces in (self._pieces.items() if heads else ())
-                if not heads.isdisjoint(pieces)
-                and (name[-1].isdigit() or not pieces.isdisjoint(tails))
-                and name not in self.facts[chunk].names
-            )
+            heads, tails = _halves(name)
+            if not heads.isdisjoint(every_piece) and (name[-1].isdigit() or not tails.isdisjoint(every_piece)):
+                found.update(
+                    chunk
+                    for chunk, pieces in self._pieces.items()
+                    if not heads.isdisjoint(pieces)
+                    and (name[-1].isdigit() or not tails.isdisjoint(pieces))
+                    and name not in self.facts[chunk].names
+                )
         return found
+
+
+@lru_cache(maxsize=1 << 13)
+def _halves(name: str) -> tuple[frozenset[str], frozenset[str]]:
+    """All the ways in which a name begins, and all in which it ends."""
+    cuts = range(1, len(name))
+    return frozenset(name[:at] for at in cuts), frozenset(name[at:] for at in cuts)

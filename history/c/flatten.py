@@ -7,15 +7,18 @@ each stretch of code is only a numbered string, and it is asked again only when 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from itertools import groupby
 
 from ...model.reading import Reading
 from . import libclang
-from .chunks import Chunk, Cutter, embedded
-from .header import CONDITIONALS, INCLUDES, Header, Stretch
+from .chunks import Chunk, Cutter
+from .header import CONDITIONALS, INCLUDES, Header
 from .includes import Includes, is_virtual
+from .joining import Joiner
 
-_HAS_INCLUDE = re.compile(r'__has_include(?:_next)?\s*\(\s*("[^"]*"|<[^>]*>)\s*\)')
+HAS_INCLUDE = re.compile(r'__has_include(?:_next)?\s*\(\s*("[^"]*"|<[^>]*>)\s*\)')
+_Order = list[tuple[str, tuple[int, ...]]]
+"""Each stay in a file, with the numbers of the stretches that are read during it."""
 _PLACE = "/nir-replay/{}.h"
 
 
@@ -45,19 +48,19 @@ class Flattener:
         self._headers: dict[str, tuple[str | None, Header]] = {}
         self._steered: tuple[Sequence[str], set[str], dict[str, str | None]] = ((), set(), {})
         self._tested: frozenset[str] | None = None
-        self._orders: dict[str, list[tuple[str, int]]] = {}
+        self._orders: dict[str, _Order] = {}
         self._errors: dict[str, str] = {}
-        self._chunks_of = lru_cache(maxsize=1 << 12)(self._cut_stretch)
+        self._joiner = Joiner(self._cutter)
 
     def flatten(self, includes: Includes, roots: Sequence[str]) -> Flat:
         if not self._refresh(includes, roots):
             self._preprocess(includes, roots)
         headers = {path: header for path, (_, header) in self._headers.items()}
         chunks = {
-            target: self._join(headers[path].stretches[number] for path, number in order)
+            target: self._joiner.join((headers[path], numbers) for path, numbers in order)
             for target, order in self._orders.items()
         }
-        included = {path for order in self._orders.values() for path, number in order if number == 0}
+        included = {path for order in self._orders.values() for path, _ in order}
         return Flat(chunks, {path: headers[path] for path in sorted(included)}, self._errors)
 
     def _load(self, includes: Includes, path: str) -> Header:
@@ -101,7 +104,7 @@ class Flattener:
             f'#ifndef __seen_{numbers[path]}\n#include "{_PLACE.format(numbers[path])}"\n#endif\n' for path in roots
         )
         paths, places = list(headers), {name: path for (name, _), path in zip(files, headers, strict=True)}
-        orders: dict[str, list[tuple[str, int]]] = {}
+        orders: dict[str, _Order] = {}
         self._errors = {}
         for target in self._reading.targets:
             arguments = define_arguments(self._reading, target)
@@ -110,7 +113,8 @@ class Flattener:
                 for problem in unit.errors():
                     self._errors.setdefault(places.get(problem.file, "<profile>"), problem.message)
             marks = (mark.partition(":") for mark in str(order or "").split())
-            orders[target] = [(paths[int(file)], int(stretch)) for file, _, stretch in marks]
+            stays = groupby(marks, lambda mark: mark[0])
+            orders[target] = [(paths[int(file)], tuple([int(mark[2]) for mark in stay])) for file, stay in stays]
         self._orders = orders
         self._steered = (roots, set(includes.generated), dict(includes.consulted))
 
@@ -142,7 +146,7 @@ class Flattener:
             parts[at] += chunk.text + "\n"
         for at, (keyword, argument) in enumerate(header.steering):
             if keyword in CONDITIONALS or keyword == "pragma":
-                parts[at] += f"#{keyword} {_HAS_INCLUDE.sub(has_include, argument)}\n"
+                parts[at] += f"#{keyword} {HAS_INCLUDE.sub(has_include, argument)}\n"
             elif keyword == "error":
                 parts[at] += "#error an #error directive is reached\n"
             elif keyword not in INCLUDES:
@@ -152,37 +156,6 @@ class Flattener:
             else:
                 parts[at] += f"#error cannot find {argument} in the tree\n"
         return f"#define __seen_{number}\n" + "".join(parts)
-
-    def _join(self, stretches: Iterable[Stretch]) -> list[Chunk]:
-        chunks: list[Chunk] = []
-        rest, path, held = "", "", ()
-        for stretch in stretches:
-            if stretch.items:
-                path = path if rest else stretch.path
-                whole, rest, held = self._chunks_of(stretch, rest, path, held)
-                chunks += whole
-        return [*chunks, self._cutter.unfinished(rest, path), *held] if rest else chunks
-
-    def _cut_stretch(
-        self, stretch: Stretch, rest: str, path: str, held: tuple[Chunk, ...]
-    ) -> tuple[list[Chunk], str, tuple[Chunk, ...]]:
-        """Its chunks, the unfinished declaration at its end, and the directives that stand inside that."""
-        chunks: list[Chunk] = []
-        for item in stretch.items:
-            if isinstance(item, str):
-                whole, left = self._cutter.cut(rest + item, path)
-                if whole and path != stretch.path:
-                    # Only the declaration that began in another file belongs to that file.
-                    whole = (whole[0], *self._cutter.cut(rest + item, stretch.path)[0][1:])
-                if whole:
-                    chunks += (whole[0], *held, *whole[1:])
-                    held, path = (), stretch.path
-                rest = left
-            elif rest:
-                rest, held = rest + embedded(item), (*held, item)
-            else:
-                chunks.append(item)
-        return chunks, rest, held
 
 
 def _tested_names(headers: Iterable[Header], reading: Reading) -> frozenset[str] | None:

@@ -80,16 +80,19 @@ class DeclarationReader:
         """Read what changed and what builds on it. False if that cannot be trusted."""
         known = self._known
         replacements = _replacements(old, self._orders)
-        removed = {chunk for gone, _ in replacements for chunk in gone}
+        removed = {chunk for run, _ in replacements for chunk in run}
         added = {chunk for _, come in replacements for chunk in come}
         if any(map(_reaches_far, added)):
             return False
-        active = set[Chunk]().union(*self._orders.values()) if removed else known.facts.keys() | added
-        names_before = [_names(known, gone) for gone, _ in replacements]
+        # What one target lost, another may still have.
+        gone = set(removed)
+        for order in self._orders.values() if removed else ():
+            gone.difference_update(order)
+        names_before = [_names(known, run) for run, _ in replacements]
         dirty = removed | added | known.mentioning({chunk.macro for chunk in removed | added if chunk.macro})
         dirty |= known.built_on(dirty)
-        self._store(removed - active, {})
-        appeared = self._reread(dirty & active)
+        self._store(gone, {})
+        appeared = self._reread(dirty - gone)
         if appeared is None:
             return False
         # A name that came, went or moved can break or mend whatever mentions it, functions too.

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,9 +20,15 @@ def export(reading: Reading, tree: Tree, folder: Path) -> str:
     """Fill `tree/`, `generated/`, `stand-ins/` and `libc/`, and give the C text that includes the headers."""
     reader = Reader(reading)
     reader.read(tree)
+    return write_out(reader, tree, reader.generated.headers, folder)
+
+
+def write_out(reader: Reader, tree: Tree, generated: Mapping[str, str], folder: Path) -> str:
+    """As `export`, for a reader that has just read the tree."""
+    reading = reader.reading
     # Where the tree has the real header, the compiler gets that and not the profile's stand-in.
     includes = Includes(tree, replace(reading, stand_ins={}))
-    includes.generated = reader.generated.headers
+    includes.generated = generated
     numbers: dict[str, int] = {}
     pending, cutter = list(reader.roots), Cutter()
     while pending:
@@ -36,12 +43,17 @@ def export(reading: Reading, tree: Tree, folder: Path) -> str:
                 found = includes.find(argument, path)
                 pending += [found] if found else []
                 _refuse_escape(path, argument, is_found=bool(found))
-    groups = {"generated": reader.generated.headers, "stand-ins": reading.stand_ins, "libc": libc_headers()}
+    groups = {"generated": generated, "stand-ins": reading.stand_ins, "libc": libc_headers()}
     for group, headers in groups.items():
         for name, text in headers.items():
             for each in (name, f"util/format/{name}") if group == "generated" else (name,):
                 _write(folder / group, each, f"#pragma once\n{text}\n".encode())
     return "".join(f'#ifndef __seen_{numbers[path]}\n#include "tree/{path}"\n#endif\n' for path in reader.roots)
+
+
+def search_flags(reading: Reading) -> list[str]:
+    """For a compiler that runs in the folder."""
+    return ["-Igenerated", *(f"-Itree/{each}" for each in reading.include_dirs), "-Istand-ins"]
 
 
 def _refuse_escape(path: str, argument: str, *, is_found: bool) -> None:
