@@ -11,8 +11,8 @@ from .tokens import Span, Token, UnfinishedError, anchor, closing, is_name, mark
 
 _AGGREGATES = ("struct", "union", "enum")
 _ATTRIBUTES = ("__attribute__", "_Alignas", "alignas", "__declspec")
-_KNOWN_ATTRIBUTE = re.compile(r"(?:__)?(packed|aligned(?=(?:__)?\(\d+\)))(?:__)?(?:\((\d+)\))?")
-UNKNOWN_ATTRIBUTE = "?"
+_KNOWN_ATTRIBUTE = re.compile(r"(?:__)?(packed|aligned(?=(?:__)?\(\d+\)))(?:__)?(\(\d+\))?")
+_UNKNOWN_ATTRIBUTE = "?"
 
 
 def outline_declarations(tokens: list[Token]) -> list[Span]:
@@ -80,7 +80,7 @@ def _split(tokens: list[Token], separator: str) -> Iterator[tuple[list[Token], l
 
 
 def _without_attributes(tokens: list[Token]) -> tuple[list[Token], tuple[str, ...]]:
-    """The other tokens, and the attributes as `packed` and `aligned 8`."""
+    """The other tokens, and the attributes as `@packed` and `@aligned(8)`."""
     at = next((at for at, token in enumerate(tokens[:-1]) if token.text in _ATTRIBUTES), None)
     if at is None:
         return tokens, ()
@@ -88,7 +88,7 @@ def _without_attributes(tokens: list[Token]) -> tuple[list[Token], tuple[str, ..
     words = [token.text for token in tokens[at:end]]
     items = "".join(words[3:-2]).split(",") if words[0] == "__attribute__" else ["aligned" + "".join(words[1:])]
     matches = map(_KNOWN_ATTRIBUTE.fullmatch, items)
-    traits = (" ".join(filter(None, found.groups())) if found else UNKNOWN_ATTRIBUTE for found in matches)
+    traits = (f"@{found[1]}{found[2] or ''}" if found else _UNKNOWN_ATTRIBUTE for found in matches)
     rest, more = _without_attributes(tokens[end:])
     return tokens[:at] + rest, (*traits, *more)
 
@@ -209,7 +209,7 @@ def _words(tokens: list[Token]) -> tuple[str, ...]:
     plain, traits = _without_attributes(tokens)
     words = [token.text for token in plain]
     at = next((at + 1 for at, word in enumerate(words) if word in _AGGREGATES), 0)
-    return (*words[:at], *traits, *words[at:]) if all(map(str.isidentifier, words)) else (UNKNOWN_ATTRIBUTE,)
+    return (*words[:at], *traits, *words[at:]) if all(map(str.isidentifier, words)) else (_UNKNOWN_ATTRIBUTE,)
 
 
 def _tag(head: list[Token]) -> str:

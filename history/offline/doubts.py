@@ -1,8 +1,10 @@
 """The ways in which a sketch could differ from the real text. Each makes a patch undecided."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 
-from ...model.declarations import Enum, Record
+from ...model.declarations import Entity, Enum, Record, Typedef
 from ...model.snapshot import Edit, Snapshot
 from ..c.chunks import Chunk, names_in
 from ..c.facts import macro_of, may_have_value
@@ -58,25 +60,33 @@ def require_understood(
         if part.role in (Role.DEFINE, Role.MACRO_BODY):
             definitions.setdefault(part.name, []).append(part)
     bodies = _macro_bodies(chunks)
-    for chunk in come:
-        macro = macro_of(chunk)
-        if chunk.macro and (macro is None or macro.arity is not None):
-            continue
+    for name, parts in definitions.items():
+        bodies.setdefault(name, set()).update(*(part.uses for part in parts))
+    # The body of a function-like macro means nothing until it is used.
+    expanded = [chunk for chunk in come if not chunk.macro or ((macro := macro_of(chunk)) and macro.arity is None)]
+    for name, user in _reach(expanded, shown, bodies):
+        parts = definitions.get(name, ())
+        if name == UNSEEN:
+            raise UnsureError("it shows only a part of the macro that it changes", user)
+        if name in unknown_macros or len(parts) > 1 or not all(map(_is_exact, parts)):
+            raise UnsureError(f"it uses the macro {name}, whose body the model does not hold", name, user)
+    # A name that only other files declare may be the constant that gives a macro its value.
+    valueless = {name for name, macro in sketched.macros.items() if macro.value is None}
+    for name, user in _reach((c for c in expanded if may_have_value(c) and c.macro in valueless), shown, bodies):
+        if not (name in bodies or name in sketched.enumerators or name in _OPERATORS or sketched.named(name)):
+            raise UnsureError(f"the macro {user} uses {name}, which the model lacks", user, name)
+
+
+def _reach(chunks: Iterable[Chunk], shown: Collection[str], bodies: dict[str, set[str]]) -> Iterator[tuple[str, str]]:
+    """Each name that the real text in these chunks may expand to, with the macro that it starts from, if any."""
+    reached: set[str] = set()
+    for chunk in chunks:
         pending = [name for name in chunk.names - {chunk.macro} if name in shown or (name == UNSEEN and chunk.macro)]
-        reached = set(pending)
         while pending:
-            name = pending.pop()
-            parts = definitions.get(name, ())
-            if name == UNSEEN or name in unknown_macros or len(parts) > 1 or not all(map(_is_exact, parts)):
-                raise UnsureError(f"it uses the macro {name}, whose body the model does not hold", name, chunk.macro)
-            more = bodies.get(name, set()).union(*(part.uses for part in parts)) - reached
-            reached |= more
-            pending += more
-        # A name that only other files declare may be the constant that gives the macro a value.
-        if may_have_value(chunk) and (made := sketched.macros.get(chunk.macro)) and made.value is None:
-            known = bodies.keys() | sketched.enumerators.keys() | _OPERATORS
-            for name in sorted(name for name in reached - known if name in shown and not sketched.named(name)):
-                raise UnsureError(f"the macro {chunk.macro} uses {name}, which the model lacks", chunk.macro, name)
+            pending = sorted(set(pending) - reached)
+            reached.update(pending)
+            yield from ((name, chunk.macro) for name in pending)
+            pending = [each for name in pending for each in bodies.get(name, ())]
 
 
 def _is_exact(part: Part) -> bool:
@@ -87,8 +97,14 @@ def _macro_bodies(chunks: Iterable[Chunk]) -> dict[str, set[str]]:
     bodies: dict[str, set[str]] = {}
     for chunk in chunks:
         if chunk.macro:
-            bodies.setdefault(chunk.macro, set()).update(chunk.names)
+            bodies.setdefault(chunk.macro, set()).update(_free_names(chunk))
     return bodies
+
+
+@lru_cache(maxsize=1 << 12)
+def _free_names(macro: Chunk) -> frozenset[str]:
+    head = re.match(r"#\w+ \w+(?:\([^)]*\))?", macro.text)
+    return macro.names - names_in(head[0] if head else "")
 
 
 def require_unaffected(
@@ -103,7 +119,7 @@ def require_unaffected(
     relaid = {name for edit in edits for name in _declared(edit.old)}
     if not (meaning or value or relaid):
         return
-    macros = [Part(Role.MACRO_BODY, name, tuple(uses - {name})) for name, uses in _macro_bodies(chunks).items()]
+    macros = [Part(Role.MACRO_BODY, name, tuple(uses)) for name, uses in _macro_bodies(chunks).items()]
     every = {*meaning, *value, *relaid}
     pending = [part for part in (*hidden, *macros) if part.uses]
     while reached := [part for part in pending if not every.isdisjoint(part.uses)]:
@@ -132,13 +148,13 @@ def _rests_on_values(part: Part) -> bool:
     return part.role is not Role.VARIABLE
 
 
-def _declared(entity: object) -> set[str]:
+def _declared(entity: Entity | None) -> set[str]:
     if isinstance(entity, Record | Enum):
         return {entity.name, entity.tag} - {""}
-    return {getattr(entity, "name", "")} if getattr(entity, "kind", "") == "typedef" else set()
+    return {entity.name} if isinstance(entity, Typedef) else set()
 
 
-def _sizes(entity: object) -> object:
+def _sizes(entity: Entity | None) -> object:
     if isinstance(entity, Record):
         return {target: (layout.size, layout.align) for target, layout in entity.layouts.items()}
     return entity.sizes if isinstance(entity, Enum) else entity
@@ -149,7 +165,3 @@ def _revalued(edit: Edit) -> Iterator[str]:
         yield edit.key[1]
     old, new = (each.values if isinstance(each, Enum) else {} for each in edit)
     yield from (name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
-
-
-def shown_names(lines: Iterable[str]) -> frozenset[str]:
-    return names_in("\n".join(lines))

@@ -13,6 +13,7 @@ from ...model.errors import NirReplayError, StepConflictError
 from ...model.finding import Undecided
 from ...model.reading import Reading
 from ...model.snapshot import Snapshot
+from ..c.chunks import names_in
 from ..nir.generated import handwritten_indices
 from ..patches import FilePatch, Patch, apply_patch
 from ..patches.placement import Place
@@ -193,7 +194,7 @@ class Draft:
         new, chunks = sketch.read(rows)
         edits = old.edits_to(new)
         hidden = [part for each in rows.values() for row in each for part in row.hidden]
-        shown = doubts.shown_names(line for each in edited for line in each.shown)
+        shown = names_in("\n".join(line for each in edited for line in each.shown))
         come = sorted(chunks - old_chunks, key=lambda chunk: chunk.text)
         doubts.require_understood(shown, come, chunks, hidden, sketch.unknown_macros, new)
         doubts.require_readable(new)

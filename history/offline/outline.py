@@ -50,11 +50,11 @@ class Part(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     uses: tuple[str, ...] = ()
     """The names that it depends on in a way that is not recorded, sorted."""
     anchors: tuple[str, ...] = ()
-    """For each value, bound or width that is written out: the name that it is a fixed distance from, or ""."""
+    """For each value, bound or width written out: the name that it is a fixed distance from, or the flags it joins."""
     traits: tuple[str, ...] = ()
-    """Keywords and attributes, such as `union` and `packed`."""
+    """Keywords, attributes and the like: `union`, `@packed`, a tag, a macro's kind and parameters."""
     number: int = 0
-    """A parameter's position, or a macro's arity."""
+    """A parameter's position; 1 for a member that a macro declares."""
 
 
 class Line(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):

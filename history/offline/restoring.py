@@ -148,8 +148,11 @@ class Restorer:
 
     def _value(self, value: int, anchor: str) -> tuple[str, tuple[str, ...]]:
         """As the distance from its anchor where that can be, so that it follows a change to it."""
-        if anchor not in self._constants:
-            return literal(value), (anchor,) if anchor else ()
+        names = tuple(anchor.split())
+        if not names or any(name not in self._constants for name in names):
+            return literal(value), names
+        if names[1:]:
+            return f"({' | '.join(names)})", ()
         distance = value - self._constants[anchor]
         return f"({anchor} {'+' if distance > 0 else '-'} {abs(distance)})" if distance else anchor, ()
 
@@ -162,7 +165,7 @@ class Restorer:
         hidden = _beyond(part, type_)
         numbers = [*_BOUND.findall(type_), *([] if member.width is None else [str(member.width)])]
         if len(numbers) != len(part.anchors):
-            hidden += tuple(filter(None, part.anchors))
+            hidden += tuple(" ".join(part.anchors).split())
         elif any(part.anchors):
             values = [self._value(int(n), a) if n else ("", ()) for n, a in zip(numbers, part.anchors, strict=True)]
             numbers = [text for text, _ in values]
@@ -176,9 +179,8 @@ class Restorer:
 
     def _macro(self, part: Part) -> tuple[str, tuple[str, ...]]:
         name, macro = part.name, self._snapshot.macros.get(part.name)
-        if part.traits[:1] in (("function",), ("variadic",)):
-            parameters = [f"p{at}" for at in range(part.number)] + ["..."] * (part.traits[0] == "variadic")
-            return f"#define {name}({', '.join(parameters)})", ()
+        if part.traits[:1] == ("function",):
+            return f"#define {name}({', '.join(part.traits[1:])})", ()
         if macro and macro.value is not None:
             value, lost = self._value(macro.value, part.anchors[0])
             return f"#define {name} {value}", lost if part.anchors[0] else part.uses
@@ -199,7 +201,4 @@ def _beyond(part: Part, type_: str) -> tuple[str, ...]:
 
 
 def _words(traits: Sequence[str]) -> str:
-    return " ".join(
-        re.sub(r"^(packed)$|^(aligned) (\d+)$", lambda m: f"__attribute__(({m[1] or f'aligned({m[3]})'}))", trait)
-        for trait in traits
-    )
+    return " ".join(f"__attribute__(({trait[1:]}))" if trait[0] == "@" else trait for trait in traits)

@@ -11,8 +11,9 @@ _TOKEN = re.compile(
     r"|\w+|\\[ \t\r]*\n|\n|\.\.\.|\S"
 )
 _SIMPLE_TEST = re.compile(r"(!? ?)defined (?:\( (\w+) \)|(\w+))")
-_ANCHORED = re.compile(r"([A-Za-z_]\w*)(?: [+-] \d+)?")
+_ANCHORED = re.compile(r"([A-Za-z_]\w*(?:(?: \| [A-Za-z_]\w*)+$)?)(?: [+-] \d+)?")
 _PLAIN_INTEGER = re.compile(r"\d{1,9}|0[xX][0-7]?[0-9a-fA-F]{1,7}|[A-Za-z_]\w*|[-+*/%<>|&^~()]")
+_CALL_OR_CAST = re.compile(r"\w \(|\) [\w(~]|\w \w")
 _KEYWORDS = KEYWORDS - {"define", "undef"}
 _NEVER_TRUE = (("ifdef", "__cplusplus"), ("if", "0"))
 
@@ -58,10 +59,10 @@ def closing(tokens: list[Token], at: int) -> int:
 
 
 def anchor(value: list[Token]) -> str:
-    """`A` for `A`, `A + 1` and `(A - 2)`."""
+    """`A` for `A`, `A + 1` and `(A - 2)`; `A B` for the union of flags `A | B`."""
     text = " ".join(token.text for token in value)
     found = _ANCHORED.fullmatch(text[2:-2] if text.startswith("(") and text.endswith(")") else text)
-    return found[1] if found else ""
+    return " ".join(sorted(found[1].split(" | "))) if found else ""
 
 
 class Lexer:
@@ -124,9 +125,7 @@ class Lexer:
         """Its body's lines stand alone, since no fact depends on them until the macro is used."""
         end = next((at for at, token in enumerate(tokens) if token.text == ")"), len(tokens) - 1)
         name, parameters = tokens[0].text, [token.text for token in tokens[2:end]]
-        is_variadic = "..." in parameters
-        arity = parameters.count(",") + bool(parameters) - is_variadic
-        head = Part(Role.DEFINE, name, traits=("variadic" if is_variadic else "function",), number=arity)
+        head = Part(Role.DEFINE, name, traits=("function", *"".join(parameters).replace(",", " ").split()))
         self.spans.append(Span(start, tokens[end].start, head))
         rows: dict[int, list[Token]] = {}
         for token in tokens[end + 1 :]:
@@ -152,5 +151,6 @@ def _directive(keyword: str, rest: list[Token]) -> Part:
     is_enclosed = texts[:1] == ["("] and texts.count("(") == texts.count(")") and closing(body, 0) == len(body) - 1
     # Only then does the value stand for the body wherever the macro is used.
     is_operand = len(body) == 1 or is_enclosed or (len(body) == 2 and texts[0] == "-")
-    traits = ("int",) if is_operand and all(map(_PLAIN_INTEGER.fullmatch, texts)) else () if body else ("empty",)
+    is_int = is_operand and all(map(_PLAIN_INTEGER.fullmatch, texts)) and not _CALL_OR_CAST.search(" ".join(texts))
+    traits = ("int",) if is_int else () if body else ("empty",)
     return Part(Role.DEFINE, name, names(body), (anchor(body) if is_operand else "",), traits)
