@@ -8,6 +8,7 @@ from ..model.declarations import File
 from ..model.errors import NirReplayError
 from ..model.history import History
 from .catalog import Catalog
+from .elsewhere import ELSEWHERE_FILE, survey
 from .git import Repository
 from .indexing import Indexed, index
 from .offline.store import OUTLINES_FILE, pack_outlines
@@ -30,6 +31,7 @@ def record(repository: Repository, tip: str, folder: Path, *, fresh: bool, progr
         LEDGER_FILE: pack(msgspec.msgpack.encode(history.ledger)),
         CATALOG_FILE: Catalog.pack(line, history.positions, branch_points(repository, tip, stop)),
         OUTLINES_FILE: outlines_of(history, repository),
+        ELSEWHERE_FILE: survey(repository, history, [commit for commit, _ in line]),
     }
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():

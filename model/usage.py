@@ -101,7 +101,7 @@ def _record_behind(name: str, snapshot: Snapshot) -> Record | None:
     for _ in range(_MOST_ALIASES):
         if name in snapshot.records or not name:
             return snapshot.records.get(name)
-        behind = next(filter(None, map(stands_for, snapshot.named(name))), name)
+        behind: str = next((type_ for each in snapshot.named(name) if (type_ := stands_for(each))), name)
         if behind == name:
             break
         name = behind

@@ -23,7 +23,8 @@ _PATCHES = (".patch", ".diff", ".mbox", ".mbx", ".eml")
 _STANDARD_INPUT = "-"
 # Ends all that a hunk left open, so that no call or variable reaches into the next one.
 _HUNK_END = "}" * 16
-_PATCH_MARK = re.compile(r"^(?:\x1b\[[\d;]*m)?(?:diff --git |@@ -\d+(?:,\d+)? \+\d|Content-Transfer-Encoding: )", re.M)
+_PATCH_MARK = re.compile(r"^(?:diff --git |@@ -\d+(?:,\d+)? \+\d|Content-Transfer-Encoding: )", re.M)
+_COLOUR = re.compile(r"\x1b\[[\d;]*+[mK]")
 _NUMBERED = re.compile(r"[ \t\xa0]*+(\d{1,7})(?:[ \t]?[:|]|[ \t\xa0]|$)")
 _PATH = re.compile(r"[\w.+-]{1,255}+(?:/[\w.+-]{1,255}+){0,30}")
 _FEWEST_LISTED_LINES = 3
@@ -79,6 +80,7 @@ def _read(path: str, content: bytes) -> list[UserFile]:
 
     check_file_size(path, len(content))
     text = decode_input(content).replace("\r\n", "\n").replace("\r", "\n")
+    text = _COLOUR.sub("", text)
     if "\0" in text:
         raise NirReplayError(f"{path} is not text; unpack it, or save it as UTF-8")
     if path.lower().endswith(_PATCHES) or (not path.lower().endswith(_CODE) and _PATCH_MARK.search(text)):
@@ -97,7 +99,7 @@ def _from_listing(path: str, text: str) -> UserFile | None:
             if not runs or int(found[1]) != runs[-1][-1][0] + 1:
                 runs.append([])
             runs[-1].append((int(found[1]), line[found.end() :].replace("\xa0", " ")))
-    run = max(runs, key=len, default=[])
+    run = max(runs, key=len) if runs else []
     is_listing = len(run) >= _FEWEST_LISTED_LINES and 2 * sum(map(len, runs)) > sum(map(bool, lines))
     if not is_listing or not any(";" in code or "#" in code for _, code in run):
         return None

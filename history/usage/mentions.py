@@ -28,7 +28,8 @@ class _File:
         code = code_of(file.text)
         self._guard = include_guard(split_directives(code)) if is_header(file.title or file.path) else ""
         self._tested: list[Mention] = []
-        self.code = Scanner(file.path, tokenize(code), declared, self._directive).scan() + self._tested
+        scanner = Scanner(file.path, tokenize(code), declared, self._directive, "file" if file.is_whole else "fragment")
+        self.code = scanner.scan() + self._tested
 
     def _directive(self, scanner: Scanner, text: str, line: int) -> bool:
         found = _DIRECTIVE.match(text)
@@ -98,6 +99,7 @@ def usage_of(files: Sequence[UserFile]) -> Usage:
     macros = {name for file in scanned for name in file.definitions}
     members = set[str]().union(shared.members, *(file.declared.members for file in scanned[len(headers) :]))
     public, in_headers = _with_pasted(shared.public), _with_pasted(shared.names)
+    has_patched_header = any(is_header(file.path) and not file.is_whole for file in files)
     theirs: dict[str, list[Mention]] = {}
     own: dict[str, list[Mention]] = {}
     for file in scanned:
@@ -107,10 +109,12 @@ def usage_of(files: Sequence[UserFile]) -> Usage:
             name = mention.name
             if mention.role == "member":
                 mention.is_own |= name in macros or (not mention.owner and name in members)
+                # A patch to a header may add a member, to a record whose name its hunk does not show.
+                mention.is_certain &= not (has_patched_header and public(name))
             elif mention.role == "tag":
                 mention.is_own = name in declared.records
             else:
-                mention.is_own = is_declared(name) or public(name)
+                mention.is_own = is_declared(name) or public(name) or name in declared.records
                 mention.is_certain &= name not in declared.suspected and name not in shared.suspected
             if "#" not in name:
                 (own if mention.is_own else theirs).setdefault(name, []).append(mention)

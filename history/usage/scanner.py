@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from ...model.errors import NirReplayError
 from ...model.usage import Mention, Owner
+from .inputs import is_header
 from .scopes import Declared, Frame, Shape
 from .tokens import DIRECTIVE, KEYWORD, LITERAL, NAME, SCOPE, TAG_KEYWORD, Tokens
 
@@ -24,7 +25,7 @@ _NEXT_DECLARATOR = re.compile(_DECLARATOR)
 _RECORD_HEAD = re.compile(r"s{1,2}(?:n\(\([^;{}]{0,12}\)\))?n{0,2}(?::[^;{}()]{1,20})?\{")
 _CAST = re.compile(r"\([qs]*+(?P<type>n)[*q]*+\)")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_SCOPES = ("file", "block", "record")
+_SCOPES = ("file", "fragment", "block", "record")
 
 
 class Scanner:
@@ -40,6 +41,7 @@ class Scanner:
     ) -> None:
         self.path = path
         self.declared = declared
+        self._is_header = is_header(path)
         self.mentions: list[Mention] = []
         self._texts, self._lines = tokens.texts, tokens.lines
         # The padding lets the walk look past either end.
@@ -102,7 +104,7 @@ class Scanner:
         type_ = declared.types.get(type_, type_) if self._is_certain else ""
         if frame.shape == "record":
             declared.members.add(name)
-        if self._kinds[at + 1] == "(" and frame.shape in ("file", "record"):
+        if self._kinds[at + 1] == "(" and frame.shape in ("file", "fragment", "record"):
             declared.functions.add(name)
             declared.types[name] = type_
         elif frame.is_typedef:
@@ -110,7 +112,7 @@ class Scanner:
         else:
             frame.variables[name] = type_ if frame.variables.get(name, type_) == type_ else ""
         declared.names.add(name)
-        if frame.shape in ("file", "record", "enum"):
+        if frame.shape in ("file", "record", "enum") or (frame.shape == "fragment" and self._is_header):
             declared.public.add(name)
         self._owner = (type_,) if type_ else ()
 
@@ -125,12 +127,17 @@ class Scanner:
             self._member(at, mention)
         elif before == TAG_KEYWORD:
             mention.role = "tag"
-        elif (before in "nt" and after in "=;,)[(:{") or (frame.shape == "enum" and before in "{,#"):
+        elif (before in "nt" and after in "=;,)[(:{") or self._is_enumerator(frame, before, after):
             self._declare(at, "")
         elif after in ".[=":
             self._owner = self._variable(name)
         elif before in (SCOPE, KEYWORD) and (before == SCOPE or self._texts[at - 1] in ("goto", "namespace", "using")):
             mention.is_certain = False
+
+    def _is_enumerator(self, frame: Frame, before: str, after: str) -> bool:
+        if frame.shape == "fragment":
+            return self._is_header and before in ";,}#" and after in "=,"
+        return frame.shape == "enum" and before in "{,#"
 
     def _variable(self, name: str) -> Owner:
         for frame in reversed(self._frames):
@@ -293,7 +300,7 @@ class Scanner:
             heads = (self._texts[start] for start, kinds in arguments if kinds in ("n", "n("))
             frame.call.spreading = tuple(name for name in heads if name.isupper() or name in self.declared.spreading)
         is_outside = outer.shape in ("file", "record", "enum") and outer.declaring is None
-        if is_outside or (after in "{nktqs#" and outer.shape == "block"):
+        if is_outside or (after in "{nktqs#" and outer.shape in ("block", "fragment")):
             # Only a macro stands here, and it may declare any name that it is given.
             for name in (self._texts[start] for start, kinds in arguments if kinds == NAME):
                 outer.passing[name] = ""

@@ -7,7 +7,8 @@ from typing import Literal
 
 from ...model.usage import Mention, Owner
 
-Shape = Literal["file", "block", "record", "enum", "initializer", "parameters", "expression"]
+Shape = Literal["file", "fragment", "block", "record", "enum", "initializer", "parameters", "expression"]
+"""A `fragment` is a patch's hunk, which may stand in any of the others."""
 Members = dict[str, str]
 """The name of each member's type; empty where that cannot be told."""
 

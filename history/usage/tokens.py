@@ -8,10 +8,10 @@ from ..c.chunks import HIDDEN_BREAK, without_comments
 NAME, TYPE, QUALIFIER, TAG_KEYWORD, KEYWORD, LITERAL, SCOPE, OPERATOR, DIRECTIVE = "ntqsk0N+#"
 
 _TOKEN = re.compile(
-    r"""(?:u8|[uUL])?(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
+    r"""(?:u8|[uUL])?(?:"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+')"""
     r"|[\w$]++(?:\s*+##\s*+\w++)++|\.?\d[\w.']*+|[\w$]++|->|::|\.\.\.|&&|[-+*/%&|^!=<>]=|\S"
 )
-_RAW_STRING = re.compile(r'\b(?:u8|[uUL])?R"([^\s()\\"]{0,16})\((?s:.*?)(?:\)\1"|\Z)')
+_RAW_STRING = re.compile(r'(?<![\w"])(?:u8|[uUL])?R"([^\s()\\",;]{0,16})\((?s:.*?)(?:(\)\1")|\Z)')
 _WORDS = {
     TYPE: "_Bool _Complex auto bool char double float int long short signed unsigned void",
     QUALIFIER: "_Atomic _Noreturn _Thread_local __inline __inline__ __restrict __restrict__ const constexpr explicit "
@@ -20,13 +20,13 @@ _WORDS = {
     KEYWORD: "break case catch continue default delete do else false for goto if namespace new nullptr operator "
     "private protected public return sizeof switch template this throw true try using while",
 }
-_KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
-_KINDS |= {mark: mark for mark in "()[]{}<>;:,.=*&"} | {"->": ".", "::": SCOPE}
+_MARKS = {mark: mark for mark in "()[]{}<>;:,.=*&"} | {"->": ".", "::": SCOPE}
+_KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()} | _MARKS
 
 
 class _Kinds(dict[str, str]):
     def __missing__(self, token: str) -> str:
-        is_literal = token[0].isdigit() or token[-1] in "\"'" or (token[0] == "." and token[1:2].isdigit())
+        is_literal = token[0].isdigit() or '"' in token or "'" in token or (token[0] == "." and token[1:2].isdigit())
         is_name = token[0].isalpha() or token[0] in "_$"
         self[token] = kind = LITERAL if is_literal else NAME if is_name else OPERATOR
         return kind
@@ -41,7 +41,7 @@ class Tokens(NamedTuple):
 def code_of(text: str) -> str:
     """Without comments or the content of raw strings; each line stays where it is."""
     if 'R"' in text:
-        text = _RAW_STRING.sub(lambda found: '""' + "\n" * found[0].count("\n"), text)
+        text = _RAW_STRING.sub(lambda found: '""' + "\n" * found[0].count("\n") if found[2] else found[0], text)
     return without_comments(text.encode(errors="replace"))
 
 
