@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
@@ -37,7 +36,6 @@ class _Event(NamedTuple):
 _Name = tuple[str, str]
 # A function may turn into a macro, and an enum into flags, and stay the same name.
 _FAMILIES = {"pass": "function", "macro": "function", "flag": "enumerator"}
-_NAME = attrgetter("name")
 _UNDONE = {"added": "removed", "carved": "removed", "removed": "added"}
 
 
@@ -67,7 +65,7 @@ class _Trails:
         self._members: dict[str, set[str]] = {}
         self._retired: set[_Name] = set()
         self._former: dict[_Name, set[str]] = {}
-        self._shifts: dict[Key, tuple[list[tuple[int, Entity, Entity]], dict[tuple[str, str], list[int]]]] = {}
+        self._shifts: dict[tuple[Key, str], dict[str, list[int]]] = {}
         for at, leg in enumerate(legs):
             # Headlines bear the names that their commit left behind.
             if not leg.is_backwards:
@@ -105,9 +103,12 @@ class _Trails:
 
     def commits(self, change: Change) -> tuple[str, ...]:
         events = self._events.get(_name(change.noun, change.subject), [])
-        # Shifts are mostly consequences, which have no headlines of their own.
-        is_shift = change.noun in ("member", "enumerator", "flag") and change.verb in ("moved", "resized", "renumbered")
-        legs = self._shifted(change) if is_shift else _telling(events, change.verb)
+        if change.kind in ("member-moved", "member-resized"):
+            legs = self._shifted(change)
+        elif change.verb == "renumbered" and change.noun != "enum":
+            legs = self._renumbered(change, {event.leg for event in events if event.verb == "renumbered"})
+        else:
+            legs = _telling(events, change.verb)
         legs = legs or [event.leg for event in events] or [leg for leg, _ in self._edited(change.owner)]
         return tuple(dict.fromkeys(filter(None, map(self._commits.__getitem__, legs))))
 
@@ -126,42 +127,49 @@ class _Trails:
         names = (name, *self._former.get(_name(kind, name), ()))
         return sorted((at, each) for each in names for at in self._edits.get((kind, each), ()))
 
-    def _versions(self, owner: Key) -> Iterator[tuple[int, Entity, Entity]]:
-        for at, name in self._edited(owner):
-            for old, new in self._legs[at].history.step(self._legs[at].position, only=(name,)).edits:
-                if old and new and new.kind == owner[0]:
-                    yield at, old, new
-
     def _shifted(self, change: Change) -> list[int]:
-        """The legs that gave a member another place or size, or an enumerator another value."""
-        owner, names = change.owner, {side["name"] for side in (change.old, change.new) if side}
-        if owner not in self._shifts:
-            self._shifts[owner] = list(self._versions(owner)), {}
-        versions, by_member = self._shifts[owner]
-        if owner[0] == "enum":
-            return [at for at, old, new in versions if _values(old, names) != _values(new, names)]
-        if not by_member:
-            for at, old, new in versions:
-                for shift in _member_shifts(old, new):
-                    by_member.setdefault(shift, []).append(at)
-        return sorted(at for name in names for at in by_member.get((change.verb, name), ()))
+        """The legs that gave a member another place or size, which headlines do not tell."""
+        key = change.owner, change.verb
+        if key not in self._shifts:
+            self._shifts[key] = found = dict[str, list[int]]()
+            # One leg's result is mostly the next one's start.
+            last: tuple[Entity | None, dict[str, object]] = None, {}
+            for at, old, new in self._versions(change.owner, self._edited(change.owner)):
+                before = last[1] if old is last[0] else _numbers(old, change.verb)
+                last = new, (after := _numbers(new, change.verb))
+                for name in [name for name, now in after.items() if before.get(name, now) != now]:
+                    found.setdefault(name, []).append(at)
+        return sorted(at for name in _own_names(change) for at in self._shifts[key].get(name, ()))
+
+    def _renumbered(self, change: Change, known: set[int]) -> list[int]:
+        """Beyond its own headlines, a value may have been one of many that an enum's headline stands for."""
+        wholesale = {event.leg for event in self._events.get(change.owner, ()) if event.verb == "renumbered"} - known
+        versions = self._versions(change.owner, [each for each in self._edited(change.owner) if each[0] in wholesale])
+        names = _own_names(change)
+        return sorted(known.union(at for at, old, new in versions if _values(old, names) != _values(new, names)))
+
+    def _versions(self, owner: Key, edits: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Entity, Entity]]:
+        for at, name in edits:
+            leg = self._legs[at]
+            for old, new in leg.history.step(leg.position, only=(name,)).edits:
+                if old and new and new.kind == owner[0]:
+                    yield (at, new, old) if leg.is_backwards else (at, old, new)
 
 
-def _values(enum: Entity, names: set[str]) -> list[int]:
+def _own_names(change: Change) -> set[str]:
+    return {side["name"] for side in (change.old, change.new) if side}
+
+
+def _values(enum: Entity, names: set[str]) -> set[int]:
     assert isinstance(enum, Enum)
-    return [enum.numbers[enum.names.index(name)] for name in names if name in enum.names]
+    return {enum.numbers[enum.names.index(name)] for name in names if name in enum.names}
 
 
-def _member_shifts(old: Entity, new: Entity) -> Iterator[tuple[str, str]]:
-    """`moved` or `resized`, with the member's name."""
-    assert isinstance(old, Record)
-    assert isinstance(new, Record)
-    for verb, numbers in (("moved", attrgetter("offsets")), ("resized", attrgetter("sizes"))):
-        before, after = (
-            dict(zip(map(_NAME, each.members), zip(*map(numbers, each.layouts.values()), strict=True), strict=False))
-            for each in (old, new)
-        )
-        yield from [(verb, name) for name, _ in after.items() - before.items() if name in before]
+def _numbers(entity: Entity, verb: str) -> dict[str, object]:
+    """The offsets or the sizes of a record's members, on all targets."""
+    assert isinstance(entity, Record)
+    rows = (layout.offsets if verb == "moved" else layout.sizes for layout in entity.layouts.values())
+    return dict(zip([member.name for member in entity.members], zip(*rows, strict=True), strict=False))
 
 
 def _telling(events: Sequence[_Event], verb: str) -> list[int]:

@@ -11,7 +11,8 @@ from ..replay.compat.comparison import Comparison
 from .diff import markdown, text
 from .diff.data import changes_data, context_data, ends_data
 from .diff.document import title, verdicts
-from .diff.outline import BREAKS, Section, outline
+from .diff.items import Item
+from .diff.outline import BREAKS, Section, Topic, outline
 from .diff.porting import porting
 from .markdown import escape
 from .text import wrap
@@ -37,19 +38,13 @@ def compat_data(comparison: Comparison, required: Sequence[str]) -> dict[str, An
 def compat_text(comparison: Comparison) -> str:
     lines = [*text.heading(title(comparison)), *text.verdict_lines(verdicts(comparison))]
     lines += (line for note in _notes(comparison) for line in wrap(note))
-    for section in _sections(comparison):
-        body = text.topic_lines(section.topics, comparison, with_breaks=comparison.uses is not None)
-        lines += ["", *text.heading(section.title), *body]
-    return "\n".join(lines)
+    return "\n".join([*lines, *text.section_lines(_sections(comparison), comparison)])
 
 
 def compat_markdown(comparison: Comparison) -> str:
     lines = [f"# {escape(title(comparison))}", "", *markdown.verdict_table(verdicts(comparison)), ""]
     lines += (line for note in _notes(comparison) for line in (escape(note), ""))
-    for section in _sections(comparison):
-        body = markdown.topic_lines(section.topics, comparison, with_breaks=comparison.uses is not None)
-        lines += [f"## {section.title}", "", *body]
-    return "\n".join(lines).rstrip()
+    return "\n".join([*lines, *markdown.section_lines(_sections(comparison), comparison)]).rstrip()
 
 
 def _notes(comparison: Comparison) -> Iterator[str]:
@@ -67,9 +62,18 @@ def _sections(comparison: Comparison) -> Iterator[Section]:
             [use for use in comparison.uses if not use.is_certain or compatibility.broken_by(use.change, alone=True)],
         )
         return
+    drawn: set[tuple[str, ...]] = set()
+
+    def plain(item: Item) -> Item:
+        """The heading says what it breaks, and one drawing of a word is enough."""
+        is_repeat = tuple(item.diagram) in drawn
+        drawn.add(tuple(item.diagram))
+        return item._replace(breaks=(), diagram=() if is_repeat else item.diagram)
+
     for name, verdict in compatibility.verdicts.items():
         others = {other: Verdict("compatible") for other in CONTRACTS if other != name}
         alone = with_fields(comparison, compatibility=replace(compatibility, **others))
         for section in outline(alone, verdict.changes):
             if section.title == BREAKS:
-                yield Section(f"{BREAKS} {name}" + " data" * (name == "serialized"), section.topics)
+                topics = [Topic(topic.title, list(map(plain, topic.items))) for topic in section.topics]
+                yield Section(f"{BREAKS} {name}" + " data" * (name == "serialized"), topics)

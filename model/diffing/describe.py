@@ -79,7 +79,7 @@ def _differences(old: Declared, new: Declared, renames: Renames, types: TypeName
                 if isinstance(old, Function) and isinstance(new, Function):
                     became = function_difference(old, new, types) or became
                 yield _whole("changed", old, new, became)
-            elif before != after:
+            elif before != after and old.name == new.name:
                 yield _whole("respelt", old, new, became)
         case _ if old.kind != new.kind:
             yield _whole("changed", old, new, f"was a {old.kind}, is a {new.kind}: {outline(new)}")

@@ -42,7 +42,9 @@ def enum_changes(old: Enum, new: Enum, renames: Renames) -> list[Change]:
         return hex(number) if noun == "flag" and number > 0 else str(number)
 
     def renumbered(name: str) -> Change:
-        return of_value("renumbered", name, kept[name], f"{shown(before[name])} to {shown(after[kept[name]])}")
+        return of_value(
+            "renumbered", name, kept[name], f"renumbered from {shown(before[name])} to {shown(after[kept[name]])}"
+        )
 
     arrived = set(kept.values())
     causes = [of_value("removed", name, None, f"{noun} removed") for name in old.names if name not in kept]

@@ -50,5 +50,7 @@ class Compatibility(Struct, frozen=True):
 
     def broken_by(self, change: Change, *, alone: bool = False) -> tuple[Contract, ...]:
         """The contracts that a change breaks; `alone` leaves its consequences aside."""
+        if change.old is None and (alone or not change.consequences):
+            return ()
         keys = [(each.kind, each.subject) for each in ((change,) if alone else change.walk())]
-        return tuple(name for name, v in self.verdicts.items() if not v.culprits.keys().isdisjoint(keys))
+        return tuple([name for name, v in self.verdicts.items() if not v.culprits.keys().isdisjoint(keys)])

@@ -1,6 +1,6 @@
 """The lines of a report, before they have a format."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...model import Change
@@ -49,6 +49,17 @@ class Item(NamedTuple):
 
 def listed(names: Iterable[str]) -> Phrase:
     return tuple(part for name in names for part in (", ", Code(name)))[1:]
+
+
+class Citations:
+    """Gives each commit's subject and author once, where a report first names it."""
+
+    def __init__(self, described: Mapping[str, tuple[str, str]]) -> None:
+        self._left = dict(described)
+
+    def once(self, commit: str) -> str:
+        found = self._left.pop(commit, None)
+        return f"{found[0]} ({found[1]})" if found else ""
 
 
 def abridged(commits: Sequence[str]) -> tuple[Sequence[str], str]:

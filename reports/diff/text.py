@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from ...replay.compat.comparison import Comparison
 from ..text import columns, paint, short, wrap
 from .document import TALLY_HEADERS, Document, Judged
-from .items import Commit, Item, abridged
-from .outline import Topic
+from .items import Citations, Commit, Item, abridged
+from .outline import Section
 
 _COLOURS = {"compatible": "green", "incompatible": "red", "undecided": "yellow"}
 
@@ -16,9 +16,7 @@ def render(document: Document) -> str:
     lines += (line for note in document.notes for line in wrap(note))
     if document.tally:
         lines += ["", *columns([TALLY_HEADERS, *document.tally], right=range(1, len(TALLY_HEADERS)))]
-    for section in document.sections:
-        lines += ["", *heading(section.title), *topic_lines(section.topics, document.comparison)]
-    return "\n".join(lines)
+    return "\n".join([*lines, *section_lines(document.sections, document.comparison)])
 
 
 def heading(text: str) -> list[str]:
@@ -31,22 +29,22 @@ def verdict_lines(verdicts: Iterable[Judged]) -> Iterator[str]:
         yield line.replace(word, paint(word, _COLOURS[word]), 1) if word else line
 
 
-def topic_lines(topics: Iterable[Topic], comparison: Comparison, *, with_breaks: bool = True) -> Iterator[str]:
-    for topic in topics:
-        yield from wrap(topic.title, "  ")
-        for item in topic.items:
-            yield from _item_lines(item, comparison, with_breaks)
+def section_lines(sections: Iterable[Section], comparison: Comparison) -> Iterator[str]:
+    citations = Citations(comparison.described)
+    for section in sections:
+        yield from ("", *heading(section.title))
+        for topic in section.topics:
+            yield from wrap(topic.title, "  ")
+            for item in topic.items:
+                yield from _item_lines(item, citations)
 
 
-def _item_lines(item: Item, comparison: Comparison, with_breaks: bool) -> Iterator[str]:
+def _item_lines(item: Item, citations: Citations) -> Iterator[str]:
     commits, more = abridged(item.commits)
-    described = [each for each in commits if each in comparison.described]
-    breaks = f" [{', '.join(item.breaks)}]" if item.breaks and with_breaks else ""
-    hashes = f"  {', '.join(map(short, commits))}{more}" if len(described) < len(commits) or more else ""
-    yield from wrap(
-        "".join(short(part) if isinstance(part, Commit) else part for part in item.phrase) + breaks + hashes, "    "
-    )
-    for commit in described:
-        subject, author = comparison.described[commit]
-        yield from (paint(line, "dim") for line in wrap(f"{short(commit)} {subject} ({author})", "      "))
+    phrase = "".join([short(part) if isinstance(part, Commit) else part for part in item.phrase])
+    breaks = f" [{', '.join(item.breaks)}]" if item.breaks else ""
+    yield from wrap(f"{phrase}{breaks}  {', '.join(map(short, commits))}{more}".rstrip(), "    ")
+    for commit in commits:
+        if said := citations.once(commit):
+            yield from (paint(line, "dim") for line in wrap(f"{short(commit)} {said}", "      "))
     yield from (f"      {line}" for line in item.diagram)
