@@ -1,7 +1,7 @@
 """Patches as chains for the gate: each run of them finds its base, and is applied there in memory."""
 
 import dataclasses
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..history.isolation import isolated
@@ -15,7 +15,7 @@ from .project import Project
 from .proposals import Chain, Proposal, expressions_of, require_headers, step_of, truths_of
 from .version import Version
 
-_Replayed = tuple[Patch, tuple[Edit, ...], tuple[Undecided, ...], tuple[str, ...], dict[str, tuple[str, int]]]
+_Replayed = tuple[Patch, tuple[Edit, ...], tuple[Undecided, ...], tuple[str, ...], Mapping[str, tuple[str, int]]]
 
 
 class _Run(NamedTuple):
@@ -184,8 +184,6 @@ def _apply_to_model(position: int, reading: Reading, patches: Sequence[Patch]) -
     for given in patches:
         patch = relocate(given, draft.paths.__contains__)
         outcome = draft.apply(patch)
-        results.append(
-            (patch, state.edits_to(outcome.snapshot), outcome.undecided, outcome.notes, dict(outcome.places))
-        )
+        results.append((patch, state.edits_to(outcome.snapshot), outcome.undecided, outcome.notes, outcome.places))
         state = outcome.snapshot
     return results
