@@ -8,12 +8,13 @@ import pytest
 
 FORMS = Path(__file__).parent / "data" / "patch-forms"
 MSVC = "x86_64-pc-windows-msvc"
+FOR_CPLUSPLUS = '#ifdef __cplusplus\nextern "C" {\n#endif\n'
 PROFILE = 'headers = ["include/*.h"]\n'
 
 
 def word(middle="", pad=12):
     members = f"   unsigned low:20;\n{middle}   unsigned _pad:{pad};\n"
-    return {"include/word.h": f"/* a word */\ntypedef struct {{\n{members}}} word;\n"}
+    return {"include/word.h": f"{FOR_CPLUSPLUS}/* a word */\ntypedef struct {{\n{members}}} word;\n"}
 
 
 GOOD, BAD = word("   unsigned flag:1;\n", 11), word("   unsigned flag:1;\n", 12)
@@ -42,7 +43,7 @@ def test_the_work_tree_is_checked_against_head_and_left_alone(cli, check, repo):
     repo.write(BAD)
     result = cli("check")
     assert result.status == 1
-    assert re.search(r"^include/word\.h:[2-6]: error: .*33", result.out, re.MULTILINE)
+    assert re.search(r"^include/word\.h:[89]: error: .*33", result.out, re.MULTILINE)
 
 
 def test_staged_looks_at_the_index_alone(check, repo):
@@ -144,7 +145,7 @@ def test_an_invariant_holds_only_within_its_versions(cli, tmp_path):
 
 @pytest.mark.parametrize(("contract", "status"), [("source", 0), ("layout", 1)])
 def test_deny_fails_on_a_break_of_that_contract(check, repo, contract, status):
-    repo.write({"include/word.h": word(pad=11)["include/word.h"].replace("{\n", "{\n   unsigned first:1;\n")})
+    repo.write({"include/word.h": word(pad=11)["include/word.h"].replace("struct {\n", "struct {\n   unsigned first:1;\n")})
     assert (check().status, check("--deny", contract).status) == (0, status)
 
 

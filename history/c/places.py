@@ -8,7 +8,7 @@ from ..tree import Tree
 from .chunks import declaration_spans, line_breaks, without_comments
 
 Place = tuple[str, int]
-_DIRECTIVE = re.compile(r"^[ \t]*#[^\n]*", re.MULTILINE)
+_NOT_C = re.compile(r'^[ \t]*#[^\n]*|extern\s*"C"\s*\{', re.MULTILINE)
 
 
 def find_place(tree: Tree, paths: Iterable[str], subject: str) -> Place | None:
@@ -36,7 +36,7 @@ def find_place(tree: Tree, paths: Iterable[str], subject: str) -> Place | None:
 
 
 def _definition(text: str, name: str, inner: list[str]) -> int | None:
-    code = _DIRECTIVE.sub(lambda found: " " * len(found[0]), text)
+    code = _NOT_C.sub(lambda found: " " * len(found[0]), text)
     word = re.escape(name)
     defines = re.compile(rf"\b{word}\s*\{{|\}}[^{{}}]*\b{word}\s*(?:,[^{{}}]*)?$|\benum\s*\{{\s*{word}\b")
     for start, end, _ in declaration_spans(code):
