@@ -53,7 +53,7 @@ def _replay_one(repository: Repository, history: History, position: int) -> Resu
     commit = history.entries[position].commit
     text = repository.run("show", "--first-parent", commit, stdout_as_string=False, strip_newline_in_stdout=False)
     try:
-        (patch,) = read_patches(bytes(text), commit[:11]).patches  # pyright: ignore[reportArgumentType]
+        (patch,) = read_patches(bytes(text), commit[:11]).patches
         found = find_base(patch, history)
         if found is None:
             return Result(commit, "no base", [])

@@ -7,7 +7,7 @@ import pytest
 
 from nir_replay.history.offline import Draft
 from nir_replay.history.offline.store import Outlines, pack_outlines
-from nir_replay.history.patches import read_patches
+from nir_replay.history.patches import Patch, read_patches
 from nir_replay.history.reader import Reader
 from nir_replay.history.tree import MemoryTree, blob_id
 from nir_replay.model import NirReplayError
@@ -258,6 +258,21 @@ def test_a_patch_for_other_text_is_refused():
         draft_of(TOY).apply(patch(diff(other, changed("_pad:29", "_pad:28", files=other))))
     with pytest.raises(NirReplayError, match="already applied"):
         draft_of(other).apply(patch(diff(TOY, other)))
+
+
+def test_a_second_diff_of_a_file_is_not_lost():
+    first = changed("kind:3", "kind:2")
+    second = changed("LANES 4", "LANES 9", files=first)
+    (one,), (two,) = (patch(diff(*pair)).files for pair in ((TOY, first), (first, second)))
+    assert draft_of(TOY).apply(Patch("both", "", "", "", (one, two))).undecided
+
+
+def test_headers_may_go_and_sources_may_not_come_twice():
+    more = TOY | {"lib/c.h": "#ifndef C_H\n#define C_H\nstruct c { item i; };\n#endif\n"}
+    assert_as_read(draft_of(more).apply(patch(diff(more, TOY))), TOY)
+    assert_as_read(draft_of(TOY).apply(patch(diff(TOY, more))), more)
+    with pytest.raises(NirReplayError, match=r"creates lib/old\.c, which exists"):
+        draft_of(TOY).apply(patch(diff({}, {"lib/old.c": "int old;\n"})))
 
 
 def test_a_patch_cut_inside_its_last_line_is_not_taken_for_another():

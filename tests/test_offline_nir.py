@@ -58,7 +58,8 @@ def test_the_base_is_the_version_before_the_commit(history):
 
 
 def test_a_typed_patch_is_laid_out_on_each_target(history):
-    text = f"--- a/{HEADER}\n+++ b/{HEADER}\n@@ -1788 +1788,2 @@\n-   unsigned _pad:8;\n+   bool b:1;\n+   unsigned _pad:7;\n"
+    text = f"--- a/{HEADER}\n+++ b/{HEADER}\n@@ -1788 +1788,2 @@\n"
+    text += "-   unsigned _pad:8;\n+   bool b:1;\n+   unsigned _pad:7;\n"
     base = history.snapshot(position_of(history, "bc8a5c07522") - 1)
     outcome = Draft(base, READING).apply(read_patches(text.encode(), "typed").patches[0])
     layouts = outcome.snapshot.records["nir_io_semantics"].layouts

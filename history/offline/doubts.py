@@ -1,40 +1,76 @@
 """The ways in which a sketch could differ from the real text. Each makes a patch undecided."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from ...model.declarations import Entity, Enum, Record, Typedef
 from ...model.snapshot import Edit, Snapshot
 from ..c.chunks import Chunk, names_in
 from ..c.facts import macro_of, may_have_value
-from .editing import UnsureError
+from .editing import Edited
 from .outline import Part, Role
 from .restoring import UNSEEN, Row
+from .sketch import Sketch
+from .unsure import UnsureError
 
 _TYPES = ("record", "enum", "typedef")
 _MEASURES = frozenset(("sizeof", "_Alignof", "alignof", "__alignof__", "offsetof", "__builtin_offsetof"))
-_OPERATORS = _MEASURES | {"bool", "true", "false", "NULL"}
 
 
-def require_readable(sketched: Snapshot) -> None:
-    for unread in sketched.unread.values():
+def certain_edits(
+    sketch: Sketch,
+    recorded: Snapshot,
+    before: Mapping[str, Sequence[Row]],
+    after: Mapping[str, Sequence[Row]],
+    edited: Sequence[Edited],
+) -> tuple[Edit, ...]:
+    """What reading the real files before and after would give, or an `UnsureError`."""
+    removed = [row for each in edited for row in each.removed]
+    old, old_chunks = sketch.read(before)
+    try:
+        _require_faithful(old, recorded)
+    except UnsureError:
+        # The likeliest cause has a plainer message.
+        shown = names_in("\n".join(row.text for row in removed))
+        unread = [chunk for chunk in old_chunks if not chunk.macro]
+        _require_understood(shown, unread, old_chunks, _hidden(before), sketch, old)
+        raise
+    new, chunks = sketch.read(after)
+    hidden = _hidden(after)
+    shown = names_in("\n".join(line for each in edited for line in each.shown))
+    _require_understood(shown, chunks - old_chunks, chunks, hidden, sketch, new)
+    _require_readable(new)
+    _require_single(removed, after.values())
+    edits = old.edits_to(new)
+    directives = [{(chunk.macro, chunk.text) for chunk in each if chunk.macro} for each in (old_chunks, chunks)]
+    _require_unaffected(hidden, edits, {macro for macro, _ in directives[0] ^ directives[1]}, chunks)
+    return edits
+
+
+def _hidden(files: Mapping[str, Sequence[Row]]) -> list[Part]:
+    return [part for rows in files.values() for row in rows for part in row.hidden]
+
+
+def _require_readable(sketched: Snapshot) -> None:
+    # What fails only because it needs another declaration says less.
+    for unread in sorted(sketched.unread.values(), key=lambda each: each.reason.startswith("it needs")):
         name = unread.name.rpartition(": ")[2]
         quoted = unread.reason.split("'")[1::2]
         reason = f"from the model alone, clang cannot read {name}: {unread.reason}"
         raise UnsureError(reason, *quoted, name, *unread.names)
 
 
-def require_faithful(sketched: Snapshot, recorded: Snapshot) -> None:
+def _require_faithful(sketched: Snapshot, recorded: Snapshot) -> None:
     """Before the patch, the sketch must declare what is recorded. It may lack what macros and tables declare."""
-    require_readable(sketched)
+    _require_readable(sketched)
     for edit in recorded.edits_to(sketched):
         kind, name = edit.key
         if edit.new is not None or kind in _TYPES:
             raise UnsureError(f"the {kind} {name} cannot be rebuilt from the model as it is recorded", name)
 
 
-def require_single(removed: Iterable[Row], rows: Iterable[Sequence[Row]]) -> None:
+def _require_single(removed: Iterable[Row], rows: Iterable[Sequence[Row]]) -> None:
     """The snapshot describes only one of two declarations of a name, so the other cannot take over."""
     gone = {part.name for row in removed for part in row.outline.parts if _is_unique(part) or part.role is Role.UNDEF}
     unseen = (row for each in rows for row in each if not row.is_seen) if gone else ()
@@ -46,12 +82,12 @@ def _is_unique(part: Part) -> bool:
     return part.role is Role.FUNCTION or (part.role is Role.DEFINE and bool(part.anchors))
 
 
-def require_understood(
+def _require_understood(
     shown: Collection[str],
     come: Iterable[Chunk],
     chunks: Iterable[Chunk],
     hidden: Sequence[Part],
-    unknown_macros: Collection[str],
+    sketch: Sketch,
     sketched: Snapshot,
 ) -> None:
     """Real text may use a macro only if the sketch has its body, or a value that is as good."""
@@ -64,16 +100,18 @@ def require_understood(
         bodies.setdefault(name, set()).update(*(part.uses for part in parts))
     # The body of a function-like macro means nothing until it is used.
     expanded = [chunk for chunk in come if not chunk.macro or ((macro := macro_of(chunk)) and macro.arity is None)]
+    expanded.sort(key=lambda chunk: chunk.text)
     for name, user in _reach(expanded, shown, bodies):
         parts = definitions.get(name, ())
         if name == UNSEEN:
             raise UnsureError("it shows only a part of the macro that it changes", user)
-        if name in unknown_macros or len(parts) > 1 or not all(map(_is_exact, parts)):
+        if name in sketch.unknown_macros or len(parts) > 1 or not all(map(_is_exact, parts)):
             raise UnsureError(f"it uses the macro {name}, whose body the model does not hold", name, user)
     # A name that only other files declare may be the constant that gives a macro its value.
     valueless = {name for name, macro in sketched.macros.items() if macro.value is None}
     for name, user in _reach((c for c in expanded if may_have_value(c) and c.macro in valueless), shown, bodies):
-        if not (name in bodies or name in sketched.enumerators or name in _OPERATORS or sketched.named(name)):
+        is_declared = name in bodies or name in sketched.enumerators or sketched.named(name)
+        if not (is_declared or name in _MEASURES or re.fullmatch(r"u?int\w+_t|size_t", name)):
             raise UnsureError(f"the macro {user} uses {name}, which the model lacks", user, name)
 
 
@@ -107,7 +145,7 @@ def _free_names(macro: Chunk) -> frozenset[str]:
     return macro.names - names_in(head[0] if head else "")
 
 
-def require_unaffected(
+def _require_unaffected(
     hidden: Sequence[Part], edits: Sequence[Edit], redefined: set[str], chunks: Iterable[Chunk]
 ) -> None:
     """Nothing may change that an unseen line depends on in a way that the sketch does not show."""

@@ -1,32 +1,33 @@
 """Replays a series of patches onto a recorded version, with no sources."""
 
 import dataclasses
-import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ...model.declarations import Entity, File, Source
+from ...model.declarations import File
 from ...model.errors import NirReplayError, StepConflictError
 from ...model.finding import Undecided
 from ...model.reading import Reading
 from ...model.snapshot import Snapshot
-from ..c.chunks import names_in
 from ..nir.generated import handwritten_indices
 from ..patches import FilePatch, Patch, apply_patch
 from ..patches.placement import Place
 from ..patches.text import printable
-from ..reader import code_digest, listed_names
+from ..reader import code_digest
 from ..tree import blob_id, glob_pattern
-from . import doubts
-from .editing import Edited, UnsureError, check_directives, edit, place_hunks, whole_file
+from .doubts import certain_edits
+from .editing import Edited, check_directives, edit, place_hunks
+from .lists import list_rows, source_names, source_paths, sources
 from .outline import Line
 from .places import Places
-from .restoring import Row
-from .sketch import Sketch, content_of
+from .restoring import Row, content_of
+from .sketch import Sketch
 from .store import is_build_file, is_ours, recorded_outlines
+from .unsure import UnsureError
 
 
 @dataclass(frozen=True)
@@ -67,14 +68,17 @@ class Draft:
     @property
     def paths(self) -> frozenset[str]:
         """The paths that the model knows."""
-        return frozenset((*self.snapshot.files, *self._source_paths(self.snapshot)))
+        return frozenset((*self.snapshot.files, *source_paths(self.snapshot, self._reading)))
 
     def apply(self, patch: Patch) -> Outcome:
         """Move on by one patch. One that evidently does not fit is a `NirReplayError`."""
         before, notes, problems = self.snapshot, list[str](), list[UnsureError]()
         covered = [file for file in patch.files if self._is_covered(file)]
         uncovered = [file for file in patch.files if not self._is_covered(file)]
+        staying = self.paths - {file.old_path for file in patch.files if not file.is_copy}
         for file in patch.files:
+            if file.new_path in staying:
+                raise _misfit(patch, f"the patch creates {file.path}, which exists")
             notes += self._check_ending(patch, file)
         lists = [file for file in covered if is_build_file(file.path, self._reading)]
         code = [file for file in covered if not is_build_file(file.path, self._reading)]
@@ -84,10 +88,10 @@ class Draft:
                 self._lost.setdefault(key, patch.origin)
                 problems += failed
         self._follow_sources(patch)
-        undecided = tuple(_undecided(problem, code or lists) for problem in problems)
+        undecided = tuple(problem.undecided(code or lists) for problem in problems)
         changed = list(dict.fromkeys(each.key[1] for each in before.edits_to(self.snapshot) if each.key[0] != "file"))
-        sources = dict.fromkeys(self._source_paths(self.snapshot), b"")
-        places = Places(sources | self._contents, changed)
+        empty = dict.fromkeys(source_paths(self.snapshot, self._reading), b"")
+        places = Places(empty | self._contents, changed)
         paths = tuple(dict.fromkeys(printable(file.path) for file in uncovered))
         return Outcome(self.snapshot, undecided, paths, tuple(map(printable, notes)), places)
 
@@ -99,12 +103,6 @@ class Draft:
         reading = self._reading
         paths = filter(None, (file.new_path, None if file.is_copy else file.old_path))
         return any(path in self._blobs or is_ours(path, reading) or is_build_file(path, reading) for path in paths)
-
-    def _source_paths(self, snapshot: Snapshot) -> list[str]:
-        folders = {posixpath.dirname(path) for path in snapshot.files}
-        patterns = self._reading.build_sources
-        folder = next((each for each in map(posixpath.dirname, patterns) if each in folders), "")
-        return [posixpath.join(folder, name) for name in snapshot.sources]
 
     def _check_ending(self, patch: Patch, file: FilePatch) -> Sequence[str]:
         """A new file is whole in its patch, so its blob id shows whether it was cut short."""
@@ -118,10 +116,13 @@ class Draft:
         """Apply all the C, or one build file. Nothing moves if there is a problem."""
         placed: list[_Placed] = []
         problems: list[UnsureError] = []
+        counts = Counter(file.path for file in files)
         for file in files:
             try:
                 if key in self._lost:
                     raise UnsureError(f"it comes after {self._lost[key]}, which is undecided")
+                if counts[file.path] > 1:
+                    raise UnsureError("the patch has more than one diff for this file")
                 placed.append(self._place(patch, file, notes))
             except UnsureError as problem:
                 problem.place = problem.place or (file.path, 1 if file.hunks else 0)
@@ -145,9 +146,7 @@ class Draft:
         if file.is_binary or file.is_symlink or file.is_submodule:
             raise UnsureError("it is not changed as text")
         if old and old not in self._blobs and (is_ours(old, reading) or is_build_file(old, reading)):
-            raise NirReplayError(printable(f"{patch.origin}: the patch changes {old}, which the base lacks; {_BASE}"))
-        if file.new_path != old and file.new_path in self._blobs:
-            raise NirReplayError(printable(f"{patch.origin}: the patch creates {file.path}, which exists; {_BASE}"))
+            raise _misfit(patch, f"the patch changes {old}, which the base lacks")
         if file.path.endswith((".py", ".yaml")):
             raise UnsureError("it changes a table or a generator, which has to be run")
         if not all((is_build_file if is_list else is_ours)(path, reading) for path in (old, file.new_path) if path):
@@ -155,31 +154,33 @@ class Draft:
         if not is_list:
             check_directives(file)
         if old is None:
-            return _Placed(file, [], whole_file(file.hunks))
+            return _Placed(file, [], [Place(hunk, 0, 0, 1) for hunk in file.hunks])
         if file.ends_in_added_line:
             last = (file.path, file.hunks[-1].number)
             raise UnsureError("the input ends inside an added line, so it may have been cut short", place=last)
         rows = self._list_rows(old) if is_list else self._sketch.rows.get(old)
         if rows is None:
             raise UnsureError("it changes a table, which has to be expanded")
-        expected = self._blobs[old]
-        is_its_base = (
-            bool(file.old_blob and expected) and expected[: len(file.old_blob)] == file.old_blob[: len(expected)]
-        )
+        is_its_base = self._is_its_base(file)
         if file.old_blob and not is_its_base:
             notes.append(f"{old} is not the version that the patch was made against")
         places, more = place_hunks(patch, file, rows, is_its_base=is_its_base)
         notes += more
         if file.new_path is None and file.hunks and len(file.hunks[0].lines) < len(rows):
-            raise NirReplayError(printable(f"{patch.origin}: {old} holds more than the patch deletes; {_BASE}"))
+            raise _misfit(patch, f"{old} holds more than the patch deletes")
         return _Placed(file, rows, places)
+
+    def _is_its_base(self, file: FilePatch) -> bool:
+        """Either id may be abbreviated."""
+        ours, theirs = self._blobs.get(file.old_path or "", ""), file.old_blob
+        return file.old_path is None or (bool(ours and theirs) and ours[: len(theirs)] == theirs[: len(ours)])
 
     def _list_rows(self, path: str) -> list[Row]:
         if path not in self._lists:
             lines = self._outline_of(self._base.files[path].blob)
             if lines is None:
-                raise UnsureError(f"the model has no outline of {path} at this version")
-            self._lists[path] = [Row(each, " ".join(n for part in each.parts for n in part.uses)) for each in lines]
+                raise NirReplayError(f"the recorded outlines lack {path}; make them anew with `index --record`")
+            self._lists[path] = list_rows(lines)
         return self._lists[path]
 
     def _move_list(self, files: Sequence[FilePatch], edited: Sequence[Edited]) -> None:
@@ -189,19 +190,7 @@ class Draft:
         sketch = self._sketch
         revealed = {file.old_path: each.before for file, each in zip(files, edited, strict=True) if file.old_path}
         rows = _moved(sketch.rows, files, edited)
-        old, old_chunks = sketch.read(sketch.rows | revealed)
-        doubts.require_faithful(old, self.snapshot)
-        new, chunks = sketch.read(rows)
-        edits = old.edits_to(new)
-        hidden = [part for each in rows.values() for row in each for part in row.hidden]
-        shown = names_in("\n".join(line for each in edited for line in each.shown))
-        come = sorted(chunks - old_chunks, key=lambda chunk: chunk.text)
-        doubts.require_understood(shown, come, chunks, hidden, sketch.unknown_macros, new)
-        doubts.require_readable(new)
-        doubts.require_single((row for each in edited for row in each.removed), rows.values())
-        directives = [{(chunk.macro, chunk.text) for chunk in each if chunk.macro} for each in (old_chunks, chunks)]
-        redefined = {macro for macro, _ in directives[0] ^ directives[1]}
-        doubts.require_unaffected(hidden, edits, redefined, chunks)
+        edits = certain_edits(sketch, self.snapshot, sketch.rows | revealed, rows, edited)
         try:
             snapshot = self.snapshot.apply(edits)
         except StepConflictError as conflict:
@@ -217,6 +206,7 @@ class Draft:
         table = dict(self.snapshot.files)
         for file, (before, after, _, _) in zip(files, edited, strict=True):
             old = table.get(file.old_path or "")
+            named = file.new_blob if self._is_its_base(file) else ""
             if old and not file.is_copy:
                 del table[old.name], self._blobs[old.name]
             if file.new_path:
@@ -226,50 +216,25 @@ class Draft:
                     digest = old.code_digest
                 blob = old.blob if old and not file.hunks else blob_id(content)
                 table[file.path] = File(file.path, blob, digest)
-                self._blobs[file.path] = file.new_blob if file.hunks else blob
+                self._blobs[file.path] = named if file.hunks else blob
         self.snapshot = self.snapshot.with_table("file", table.values())
 
     def _follow_sources(self, patch: Patch) -> None:
-        is_source = glob_pattern(self._reading.build_sources).match
-        names = set(self.snapshot.sources)
-        moves = [file for file in patch.files if file.old_path != file.new_path]
-        names -= {
-            posixpath.basename(f.old_path) for f in moves if f.old_path and not f.is_copy and is_source(f.old_path)
-        }
-        names |= {posixpath.basename(f.new_path) for f in moves if f.new_path and is_source(f.new_path)}
-        lists = [p for each in self._reading.build_files for p in sorted(self._blobs) if glob_pattern((each,)).match(p)]
-        is_touched = names != set(self.snapshot.sources) or any(
-            is_build_file(f.path, self._reading) for f in patch.files
-        )
-        if is_touched:
+        reading = self._reading
+        names = source_names(self.snapshot.sources, patch.files, reading)
+        if names != set(self.snapshot.sources) or any(is_build_file(file.path, reading) for file in patch.files):
+            paths = [path for path in self._blobs if is_build_file(path, reading)]
             # A list that is undecided may name anything.
-            known = [path for path in dict.fromkeys(lists) if path not in self._lost]
-            listed = [(posixpath.basename(path), listed_names(content_of(self._list_rows(path)))) for path in known]
-            sources: list[Entity] = [Source(n, tuple(file for file, held in listed if n not in held)) for n in names]
-            self.snapshot = self.snapshot.with_table("source", sorted(sources, key=lambda s: s.name) if lists else ())
+            lists = {path: self._list_rows(path) for path in paths if path not in self._lost}
+            self.snapshot = self.snapshot.with_table("source", sources(names, lists, reading) if paths else ())
 
 
-_BASE = "pass --base with the version that the patch was made against"
+def _misfit(patch: Patch, problem: str) -> NirReplayError:
+    advice = "pass --base with the version that the patch was made against"
+    return NirReplayError(printable(f"{patch.origin}: {problem}; {advice}"))
 
 
 def _moved(rows: Mapping[str, list[Row]], files: Sequence[FilePatch], edited: Sequence[Edited]) -> dict[str, list[Row]]:
     gone = {file.old_path for file in files if not file.is_copy}
     come = {file.new_path: each.after for file, each in zip(files, edited, strict=True) if file.new_path}
     return {path: each for path, each in rows.items() if path not in gone} | come
-
-
-def _undecided(problem: UnsureError, files: Sequence[FilePatch]) -> Undecided:
-    """Name the hunk: where the problem was met, else the first that changes a name which it is about."""
-    hunks = [(file.path, hunk) for file in files for hunk in file.hunks]
-    about = (
-        (path, hunk.number)
-        for kinds in ("+-", " ")
-        for name in filter(None, problem.names)
-        for path, hunk in hunks
-        if any(kind in kinds and re.search(rf"\b{re.escape(name)}\b", text) for kind, text in hunk.lines)
-    )
-    path, number = problem.place or next(about, (hunks[0][0], hunks[0][1].number) if hunks else (files[0].path, 0))
-    where = f"hunk {number}" if number else "the change"
-    return Undecided(
-        printable(path), printable(f"{where} cannot be replayed with no clone: {problem}; --repo settles it")
-    )

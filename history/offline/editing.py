@@ -5,25 +5,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...model.errors import NirReplayError
-from ..patches import FilePatch, Hunk, Patch, apply_patch
+from ..patches import FilePatch, Patch, apply_patch
 from ..patches.placement import Place, SearchBudget, TextFile, side_of
 from .outline import Line, Role, line_hash
 from .restoring import Row
+from .unsure import UnsureError
 
 # With fewer distinct lines than this, a hunk could fit another version of its file by chance.
 _TELLING_LINES = 2
-_STEERING = re.compile(r"(?:^|\*/)\s*(?:#|%:)\s*(?:/\*|\w*\\|if|el|endif|pragma)|_Pragma")
+_STEERING = re.compile(r"(?:^|\*/|\r)[ \t\f\v\0\x01\ufeff]*(?:#|%:)[\s\0\x01]*(?:/\*|\w*\\|if|el|endif|pragma)|_Pragma")
 _OPENS_A_HEADER = re.compile(r"#\s*(?:ifndef\s+\w+_H_*|ifdef\s+__cplusplus|endif\b.*|pragma\s+once)\s*")
-
-
-class UnsureError(Exception):
-    """What a patch does cannot be told for certain. `names` or `place` lead to the hunk."""
-
-    def __init__(self, reason: str, *names: str, place: tuple[str, int] | None = None) -> None:
-        super().__init__(reason)
-        self.names = names
-        self.place = place
+_VALUED = (Role.MEMBER, Role.DECLARATOR, Role.ENUMERATOR, Role.DEFINE, Role.PARAMETER, Role.TYPEDEF)
 
 
 class Edited(NamedTuple):
@@ -94,13 +86,6 @@ def edit(path: str, rows: Sequence[Row], places: Sequence[Place], *, with_contex
     gone = {at for place in places for at, kind, _ in _numbered(place) if kind == "-"}
     shown += (text for at, text in known.items() if before[at] is not rows[at] and at not in gone)
     return Edited(before, after, shown, removed)
-
-
-_VALUED = (Role.MEMBER, Role.DECLARATOR, Role.ENUMERATOR, Role.DEFINE, Role.PARAMETER, Role.TYPEDEF)
-
-
-def whole_file(hunks: Sequence[Hunk]) -> list[Place]:
-    return [Place(hunk, 0, 0, 1) for hunk in hunks]
 
 
 def _numbered(place: Place) -> Iterator[tuple[int, str, str]]:

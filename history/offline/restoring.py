@@ -14,11 +14,13 @@ from ...model.declarations import Member
 from ...model.snapshot import Snapshot
 from ..c.chunks import names_in
 from ..c.render import declare, literal
+from ..patches.text import to_bytes
 from .outline import Line, Part, Role
 
 UNSEEN = "__nir_replay_unseen"
 # Harmless in a comment, a body or skipped code, and an error wherever it would count.
 _FILLING = f"{UNSEEN} ;"
+_CONSTANTS = (Role.ENUMERATOR, Role.DEFINE)
 _BOUND = re.compile(r"\[(\d*)]")
 _names_in = lru_cache(maxsize=1 << 12)(names_in)
 
@@ -34,6 +36,10 @@ class Row(NamedTuple):
     """Its macro definitions, and its parts that depend on names in a way that `text` does not show."""
     is_unsure: bool = False
     """Whether it stands under a condition that cannot be worked out."""
+
+
+def content_of(rows: Sequence[Row]) -> bytes:
+    return to_bytes("".join([row.text + "\n" for row in rows]))
 
 
 class Restorer:
@@ -187,9 +193,6 @@ class Restorer:
         if "empty" in part.traits or (macro and macro.alias):
             return f"#define {name} {macro.alias if macro else ''}", ()
         return f"#define {name} {_FILLING}", (*part.uses, UNSEEN)
-
-
-_CONSTANTS = (Role.ENUMERATOR, Role.DEFINE)
 
 
 def _beyond(part: Part, type_: str) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """A version's C as far as the model knows it, in a form that the ordinary reader can read."""
 
 import posixpath
-import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
@@ -12,17 +11,16 @@ from msgspec.structs import replace
 from ...model.declarations import Entity, Function, Record, Typedef, Variable
 from ...model.reading import Reading
 from ...model.snapshot import Snapshot
-from ..c.chunks import Chunk
+from ..c.chunks import Chunk, names_in
 from ..c.includes import Includes, libc_headers
 from ..c.render import Renderer
-from ..patches.text import to_bytes
 from ..profiles import DATA
 from ..reader import Reader
 from ..tree import MemoryTree
-from .editing import UnsureError
 from .outline import Line, Part, Role
-from .restoring import Restorer, Row
+from .restoring import Restorer, Row, content_of
 from .store import is_build_file, is_ours
+from .unsure import UnsureError
 
 _FIRST, _FOREIGN = "nir-replay first.h", "nir-replay foreign.h"
 _LIBC = "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n"
@@ -50,7 +48,6 @@ class Sketch:
 
         defined = _names(parts, others | tables, Role.DEFINE)
         stand_ins = {name: text for name, text in _stand_ins().items() if name in defined and reading.nir_folders}
-        self.stand_ins = frozenset(stand_ins)
         self.unknown_macros = frozenset(defined - stand_ins.keys() - {"bool", "true", "false"})
         """Those that other files may define."""
 
@@ -87,10 +84,6 @@ class Sketch:
         return snapshot, set[Chunk]().union(*self._reader.flat.chunks.values())
 
 
-def content_of(rows: Sequence[Row]) -> bytes:
-    return to_bytes("".join([row.text + "\n" for row in rows]))
-
-
 @cache
 def _stand_ins() -> dict[str, str]:
     return tomllib.loads((DATA / "nir-macros.toml").read_text(encoding="utf-8"))
@@ -118,8 +111,8 @@ def _preludes(base: Snapshot, reading: Reading, written: set[str]) -> tuple[str,
     """The enums that a build generates, and the types from other files."""
     types = (*base.records.values(), *base.enums.values())
     generated = [each.name for each in base.enums.values() if not each.foreign and each.name not in written]
-    system = " ".join((*libc_headers().values(), *reading.stand_ins.values()))
-    given = {*re.findall(r"\w+", system), *base.typedefs, *(each.tag for each in types if not each.foreign)}
+    system_names = names_in(" ".join((*libc_headers().values(), *reading.stand_ins.values())))
+    given = {*system_names, *base.typedefs, *(each.tag for each in types if not each.foreign)}
     foreign = [each.name for each in types if each.foreign]
     spellings = sorted({spelling for entity in base for spelling in _spellings(entity)})
     texts = [Renderer(base, target, given).text(foreign, spellings) for target in reading.targets]

@@ -17,6 +17,7 @@ from .outline import Block, Line
 OUTLINES_FILE = "nir.outlines"
 _KEY_LENGTH = 16
 _decode_block = msgspec.msgpack.Decoder(Block).decode
+_decode_numbers = msgspec.msgpack.Decoder(list[int]).decode
 
 
 class Outlines:
@@ -27,7 +28,7 @@ class Outlines:
         numbers = self._files.get(blob[:_KEY_LENGTH])
         if numbers is None:
             return None
-        return [line for at in msgspec.msgpack.decode(numbers) for line in _decode_block(self._blocks[at])]
+        return [line for at in _decode_numbers(numbers) for line in _decode_block(self._blocks[at])]
 
 
 @cache
