@@ -43,6 +43,8 @@ def test_attributes_and_odd_declarators(read_c):
         typedef struct node node;
         typedef int (*visit)(node *, const struct later *);
         typedef uint16_t pair[2];
+        typedef struct { char c; } one, three[3];
+        struct six { three halves[2]; };
         enum __attribute__((packed)) small { A, B = 200 };
         struct node { node *next; visit calls[2]; pair pairs[3]; enum small kind:8; enum { X, Y } mode; long n; };
         struct __attribute__((packed)) tight { char c; int i; unsigned a:3, :2, b:20; bool f:1; node held; };

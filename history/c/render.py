@@ -94,7 +94,7 @@ class Renderer:
         if name in self._named and not (by_value and (own or typedef)):
             return
         type_ = f"{_keyword(own)} {own.tag}" if own else typedef.type if typedef else self._held_typedefs.get(name)
-        type_ = type_ if type_ and "<" not in type_ else f"struct __unknown_{name}"
+        type_ = _TYPE_NAME.sub(self._untagged, type_) if type_ and "<" not in type_ else f"struct __unknown_{name}"
         self._mention(type_, by_value=False)
         if name not in self._named:
             if "[" in type_:
@@ -102,6 +102,10 @@ class Renderer:
             self._named.add(name)
             self._lines.append(f"typedef {declare(type_, name)};")
         self._mention(type_, by_value=by_value)
+
+    def _untagged(self, found: re.Match[str]) -> str:
+        """In `typedef struct {…} a, b[2]`, clang spells `b` as `struct a[2]`, though there is no such tag."""
+        return found[2] if found[2] in self._types and found[2] not in self._tags else found[0]
 
     @cached_property
     def _held_typedefs(self) -> dict[str, str]:
