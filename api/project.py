@@ -65,6 +65,8 @@ class Project:
         if is_path and (os.path.isabs(text) or text.startswith(".") or text.endswith(("/", os.sep))):
             return self._on_disk(text)
         if found := self.names.commit(text):
+            if os.path.isdir(text) and text not in ("latest", "HEAD"):
+                raise NirReplayError(f"{text} is both a folder and a version; write ./{text} or {text}^0")
             return Version(text, *found, self.profile, self._snapshot_of, partial(self.tree_of, found[0]))
         if is_path:
             return self._on_disk(text)

@@ -29,10 +29,3 @@ def version_range(project: Project, text: str) -> tuple[Version | None, Version]
         else:
             start = tip
     return start, tip
-
-
-def commit_range(project: Project, text: str) -> tuple[str | None, str]:
-    start, tip = version_range(project, text)
-    if tip.commit is None or (start and start.commit is None):
-        raise NirReplayError(f"{text} is no range of commits")
-    return start and start.commit, tip.commit

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..api.ranges import commit_range
+from ..api.index import index
 from ..reports.data import dumps
 from ..reports.text import counted
 from .options import add_common, open_project
@@ -25,23 +25,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     project = open_project(options)
-    repository = project.clone("index reads a clone")
-    stop, tip = commit_range(project, options.range)
-    jobs = max(options.jobs, 0)
-    if options.record:
-        from ..history.recording import record
-
-        indexed = record(repository, tip, options.record, fresh=options.fresh, progress=True, jobs=jobs)
-    else:
-        if project.is_recorded and not options.fresh and (stop is None or project.names.place(stop) is not None):
-            recorded = project.names.last_recorded(tip)
-            stop = recorded if recorded and (stop is None or repository.last_shared(stop, recorded) == stop) else stop
-        indexed = project.index(tip, stop, fresh=options.fresh, jobs=jobs)
+    indexed = index(project, options.range, fresh=options.fresh, jobs=max(options.jobs, 0), record_in=options.record)
     if not indexed.is_cached:
         print("warning: the cache cannot be written; set NIR_REPLAY_CACHE to a folder that can", file=sys.stderr)
-    steps = sum(bool(digest.kinds) for digest in indexed.digests)
     if options.format == "json":
-        print(dumps({"commits_read": indexed.commits_read, "steps": steps}))
+        print(dumps({"commits_read": indexed.commits_read, "steps": indexed.steps}))
     else:
-        print(f"{counted(indexed.commits_read, 'commit')} read; {counted(steps, 'step')} in the range")
+        print(f"{counted(indexed.commits_read, 'commit')} read; {counted(indexed.steps, 'step')} in the range")
     return Status.HOLDS

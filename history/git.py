@@ -157,13 +157,16 @@ class Repository:
         fields = ((*row.partition("\t")[0].split(), row.partition("\t")[2]) for row in rows if row)
         return GitTree(self, {path: entry for mode, _, blob, path in fields if (entry := _entry(mode, blob))})
 
-    def checked_out(self, folders: Sequence[str]) -> FolderTree:
+    def checked_out(self, folders: Sequence[str]) -> Tree:
         """The work tree as it is on disk, without the files that git ignores."""
         if self.work_tree is None:
             raise NirReplayError(f"{self.path} has no work tree; name a range or a patch to check")
-        listed = self.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *folders)
-        present = {path for path in listed.split("\0") if path and os.path.lexists(f"{self.work_tree}/{path}")}
-        return FolderTree(self.work_tree, folders, present)
+        rows = self.run("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--", *folders)
+        states = {row[2:]: row[0] for row in rows.split("\0") if row}
+        present = {path for path in states if os.path.lexists(f"{self.work_tree}/{path}")}
+        disk = FolderTree(self.work_tree, folders, present)
+        left_out = {path for path, state in states.items() if state == "S"} - present
+        return _SparseTree(disk, self.staged(folders), left_out) if left_out else disk
 
     def staged(self, folders: Sequence[str]) -> "GitTree":
         """What the next commit would hold."""
@@ -252,3 +255,18 @@ class GitTree(Tree):
 
     def prefetch(self, paths: Iterable[str]) -> None:
         self._repository.fetch_blobs(self.entries[p].removeprefix(_LINK) for p in paths if p in self.entries)
+
+
+class _SparseTree(Tree):
+    """A file that a sparse checkout leaves off the disk is not deleted: it is as the index has it."""
+
+    def __init__(self, disk: Tree, index: Tree, left_out: set[str]) -> None:
+        self._disk, self._index, self._left_out = disk, index, left_out
+        self._paths = left_out.union(disk.paths)
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self._paths
+
+    def read(self, path: str) -> bytes | None:
+        return (self._index if path in self._left_out else self._disk).read(path)

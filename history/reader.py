@@ -81,13 +81,19 @@ class Reader:
 
     def _advance(self, keys: Iterable[Key]) -> tuple[Edit, ...]:
         old = self.snapshot
-        found = ((key, self._declared.get(key) or self._derived.get(key) or self._bookkeeping.get(key)) for key in keys)
-        pairs = ((old.table(kind).get(name), entity) for (kind, name), entity in found)
+        pairs = ((old.table(kind).get(name), self._entity((kind, name))) for kind, name in keys)
         new = old.apply(Edit(before, after) for before, after in pairs if before != after)
         if self.reading.nir_folders:
             new = new.with_table("index", self.generated.indices or handwritten_indices(new))
         self.snapshot = new
         return old.edits_to(new)
+
+    def _entity(self, key: Key) -> Entity | None:
+        # A header may undefine a generated macro, to put a function in its place.
+        is_overridden = key[0] == "macro" and self._declarations.has_directive(key[1])
+        return (
+            self._declared.get(key) or (None if is_overridden else self._derived.get(key)) or self._bookkeeping.get(key)
+        )
 
     def _owns(self, path: str) -> bool:
         if is_virtual(path):

@@ -46,6 +46,12 @@ def test_the_work_tree_is_checked_against_head_and_left_alone(cli, check, repo):
     assert re.search(r"^include/word\.h:[89]: error: .*33", result.out, re.MULTILINE)
 
 
+def test_a_file_that_a_sparse_checkout_leaves_out_is_not_removed(check, repo):
+    repo.git("update-index", "--skip-worktree", "include/word.h")
+    (repo.path / "include" / "word.h").unlink()
+    assert check().json()["steps"][0]["changes"] == []
+
+
 def test_staged_looks_at_the_index_alone(check, repo):
     repo.write(BAD)
     assert check("--staged").status == 0
@@ -145,7 +151,9 @@ def test_an_invariant_holds_only_within_its_versions(cli, tmp_path):
 
 @pytest.mark.parametrize(("contract", "status"), [("source", 0), ("layout", 1)])
 def test_deny_fails_on_a_break_of_that_contract(check, repo, contract, status):
-    repo.write({"include/word.h": word(pad=11)["include/word.h"].replace("struct {\n", "struct {\n   unsigned first:1;\n")})
+    repo.write(
+        {"include/word.h": word(pad=11)["include/word.h"].replace("struct {\n", "struct {\n   unsigned first:1;\n")}
+    )
     assert (check().status, check("--deny", contract).status) == (0, status)
 
 

@@ -124,6 +124,13 @@ def test_a_bad_revision_is_an_error(cli, repo, commits, revision):
     assert (result.status, "unknown version" in result.err) == (2, True)
 
 
+def test_a_name_that_is_both_a_folder_and_a_revision_is_not_guessed_at(cli, repo, commits, monkeypatch):
+    repo.git("branch", "deps")
+    monkeypatch.chdir(repo.path)
+    assert "write ./deps or deps^0" in cli("show", "deps", "s", "--repo", ".").err
+    assert cli("show", "deps^0", "s", "--repo", ".").status == 0
+
+
 def test_only_new_commits_are_read(cli, repo, commits):
     assert index(cli, repo) == {"commits_read": 4, "steps": 3}
     assert index(cli, repo) == {"commits_read": 0, "steps": 3}

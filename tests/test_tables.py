@@ -68,6 +68,15 @@ def test_tables_give_entries_enums_and_accessors():
     }
 
 
+def test_a_header_can_put_a_function_in_the_place_of_a_generated_macro():
+    generator = {"ir/nir_builder_opcodes_h.py": b"_nir_build_"}
+    reader = Reader(READING)
+    reader.read(MemoryTree(generator, tree()))
+    assert reader.snapshot.macros["nir_poke"].arity == 3
+    reader.read(MemoryTree(generator | {"ir/own.h": b"#undef nir_poke\nint nir_poke(void);\n"}, tree()))
+    assert [each.kind for each in reader.snapshot.named("nir_poke")] == ["function"]
+
+
 def test_each_table_is_read_again_when_it_changes():
     reader = Reader(READING)
     opcodes, intrinsics = OPCODES.replace("spin", "turn"), INTRINSICS.replace("poke", "prod")

@@ -8,7 +8,8 @@ import re
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-_LITERAL = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+# As in clang, a literal that is never closed ends with its line.
+_LITERAL = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
 _COMMENT = re.compile(rf"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/|//[^\n]*|{_LITERAL}|/\*(?s:.*)")
 _SPLICE = re.compile(r"\\[ \t]*\n")
 _DIRECTIVE = re.compile(r"\n[ \t\f\v]*(?:#|%:)[ \t]*(\w*)([^\n]*)")

@@ -41,6 +41,10 @@ class DeclarationReader:
             self._read_whole()
         return {key: self._entity(key) for key in self._touched}
 
+    def has_directive(self, macro: str) -> bool:
+        """Whether the last version defines or undefines this macro."""
+        return any(chunk.macro for chunk in self._known.declarers(macro))
+
     def sources_for(self, code: str) -> dict[str, str]:
         """By target: the part of the last version that some code needs."""
         needed = self._known.needed_by([Chunk(f";{code}", "")], ())

@@ -47,7 +47,7 @@ def word_of(record: Record, view: View) -> Word | None:
     for pattern, size in view.checks.word_sizes.items():
         if matcher((pattern,))(record.name):
             view.matched.add(("word_sizes", pattern))
-            return Word(8 * size, "the profile", is_stored=True)
+            return Word(8 * size, "its entry in the profile", is_stored=True)
     if indices := view.indices_of(record):
         index = min(indices, key=lambda each: each.words)
         return Word(32 * index.words, f"the index {index.name}", is_stored=True)
