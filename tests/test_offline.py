@@ -175,6 +175,7 @@ def test_a_decided_patch_equals_reading_the_patched_text(old, new, context):
         ("int flavoured;", "long flavoured;", "conditional"),
         ("GETTER(one)\n", "GETTER(one)\nGETTER(two)\n", "macro GETTER"),
         ("inline int get_", "inline long get_", "depends on GETTER"),
+        ("   long word;\n", "   struct { long word;\n", "leaves a bracket open"),
         ("   long word;\n", "   mystery word;\n", "mystery"),
         ("LANES 4\n", 'LANES 4\n#include "elsewhere.h"\n', "cannot find"),
         ('#include "base.h"\n', "", "removes an #include"),

@@ -20,7 +20,7 @@ from ..patches.text import printable
 from ..reader import code_digest
 from ..tree import blob_id, glob_pattern
 from .doubts import certain_edits
-from .editing import Edited, check_directives, edit, place_hunks
+from .editing import Edited, check_brackets, check_directives, edit, place_hunks
 from .lists import list_rows, source_names, source_paths, sources
 from .outline import Line
 from .places import Places
@@ -187,6 +187,8 @@ class Draft:
         self._lists = _moved(self._lists, files, edited)
 
     def _move_code(self, files: Sequence[FilePatch], edited: Sequence[Edited]) -> None:
+        for file, each in zip(files, edited, strict=True):
+            check_brackets(file, each)
         sketch = self._sketch
         revealed = {file.old_path: each.before for file, each in zip(files, edited, strict=True) if file.old_path}
         rows = _moved(sketch.rows, files, edited)

@@ -5,16 +5,18 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ..c.chunks import without_comments
 from ..patches import FilePatch, Patch, apply_patch
 from ..patches.placement import Place, SearchBudget, TextFile, side_of
 from .outline import Line, Role, line_hash
-from .restoring import Row
+from .restoring import Row, content_of
 from .unsure import UnsureError
 
 # With fewer distinct lines than this, a hunk could fit another version of its file by chance.
 _TELLING_LINES = 2
 _STEERING = re.compile(r"(?:^|\*/|\r)[ \t\f\v\0\x01\ufeff]*(?:#|%:)[\s\0\x01]*(?:/\*|\w*\\|if|el|endif|pragma)|_Pragma")
 _OPENS_A_HEADER = re.compile(r"#\s*(?:ifndef\s+\w+_H_*|ifdef\s+__cplusplus|endif\b.*|pragma\s+once)\s*")
+_QUOTED = re.compile(r"'.'|\"[^\"\n]*\"")
 _VALUED = (Role.MEMBER, Role.DECLARATOR, Role.ENUMERATOR, Role.DEFINE, Role.PARAMETER, Role.TYPEDEF)
 
 
@@ -86,6 +88,20 @@ def edit(path: str, rows: Sequence[Row], places: Sequence[Place], *, with_contex
     gone = {at for place in places for at, kind, _ in _numbered(place) if kind == "-"}
     shown += (text for at, text in known.items() if before[at] is not rows[at] and at not in gone)
     return Edited(before, after, shown, removed)
+
+
+def check_brackets(file: FilePatch, edited: Edited) -> None:
+    """One that stays open swallows all later declarations, and clang would blame those."""
+    opened = {hunk.number: _open(side_of(hunk, "+")) - _open(side_of(hunk, "-")) for hunk in file.hunks}
+    if sum(opened.values()) > 0:
+        before, after = (_open([without_comments(content_of(rows))]) for rows in (edited.before, edited.after))
+        if after > before:
+            raise UnsureError("it leaves a bracket open", place=(file.path, max(opened, key=opened.__getitem__)))
+
+
+def _open(lines: Sequence[str]) -> int:
+    code = _QUOTED.sub("", "\n".join(lines))
+    return sum(map(code.count, "({")) - sum(map(code.count, ")}"))
 
 
 def _numbered(place: Place) -> Iterator[tuple[int, str, str]]:
