@@ -125,6 +125,11 @@ class History:
         edits = [Edit(entity(old) if old >= 0 else None, entity(new) if new >= 0 else None) for old, new in pairs]
         return Step(tuple(edits), entry.renames, entry.commit, entry.date)
 
+    def edit(self, position: int, number: int) -> Edit:
+        """One edit of a step, without decoding the others."""
+        old, new = self.entries[position].edits[number]
+        return Edit(self._entity(old) if old >= 0 else None, self._entity(new) if new >= 0 else None)
+
     def steps(self, after: int = -1, last: int | None = None) -> Iterator[Step]:
         return map(self.step, range(after + 1, len(self) if last is None else last + 1))
 

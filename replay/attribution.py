@@ -41,6 +41,8 @@ _UNDONE = {"added": "removed", "carved": "removed", "removed": "added"}
 
 def attributed(changes: Iterable[Change], legs: Sequence[Leg]) -> tuple[Change, ...]:
     """The changes with their commits, in the order of the way."""
+    if not any(leg.commit for leg in legs):
+        return tuple(changes)
     trails = _Trails(legs)
 
     def with_commits(change: Change) -> Change:
@@ -113,19 +115,19 @@ class _Trails:
         return tuple(dict.fromkeys(filter(None, map(self._commits.__getitem__, legs))))
 
     @cached_property
-    def _edits(self) -> dict[_Name, list[int]]:
-        found: dict[_Name, list[int]] = {}
+    def _edits(self) -> dict[_Name, list[tuple[int, int]]]:
+        found: dict[_Name, list[tuple[int, int]]] = {}
         for at, leg in enumerate(self._legs):
             ledger = leg.history.ledger
-            for place in map(max, leg.history.entries[leg.position].edits):
-                found.setdefault((ledger.kinds[place], ledger.names[place]), []).append(at)
+            for number, place in enumerate(map(max, leg.history.entries[leg.position].edits)):
+                found.setdefault((ledger.kinds[place], ledger.names[place]), []).append((at, number))
         return found
 
-    def _edited(self, owner: Key) -> list[tuple[int, str]]:
-        """The legs that touched a declaration, each with the name that it had then."""
+    def _edited(self, owner: Key) -> list[tuple[int, int]]:
+        """The legs that touched a declaration under any of its names, each with the number of the edit."""
         kind, name = owner
         names = (name, *self._former.get(_name(kind, name), ()))
-        return sorted((at, each) for each in names for at in self._edits.get((kind, each), ()))
+        return sorted(edit for each in names for edit in self._edits.get((kind, each), ()))
 
     def _shifted(self, change: Change) -> list[int]:
         """The legs that gave a member another place or size, which headlines do not tell."""
@@ -134,7 +136,7 @@ class _Trails:
             self._shifts[key] = found = dict[str, list[int]]()
             # One leg's result is mostly the next one's start.
             last: tuple[Entity | None, dict[str, object]] = None, {}
-            for at, old, new in self._versions(change.owner, self._edited(change.owner)):
+            for at, old, new in self._versions(self._edited(change.owner)):
                 before = last[1] if old is last[0] else _numbers(old, change.verb)
                 last = new, (after := _numbers(new, change.verb))
                 for name in [name for name, now in after.items() if before.get(name, now) != now]:
@@ -144,16 +146,16 @@ class _Trails:
     def _renumbered(self, change: Change, known: set[int]) -> list[int]:
         """Beyond its own headlines, a value may have been one of many that an enum's headline stands for."""
         wholesale = {event.leg for event in self._events.get(change.owner, ()) if event.verb == "renumbered"} - known
-        versions = self._versions(change.owner, [each for each in self._edited(change.owner) if each[0] in wholesale])
+        versions = self._versions([each for each in self._edited(change.owner) if each[0] in wholesale])
         names = _own_names(change)
         return sorted(known.union(at for at, old, new in versions if _values(old, names) != _values(new, names)))
 
-    def _versions(self, owner: Key, edits: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Entity, Entity]]:
-        for at, name in edits:
+    def _versions(self, edits: Iterable[tuple[int, int]]) -> Iterator[tuple[int, Entity, Entity]]:
+        for at, number in edits:
             leg = self._legs[at]
-            for old, new in leg.history.step(leg.position, only=(name,)).edits:
-                if old and new and new.kind == owner[0]:
-                    yield (at, new, old) if leg.is_backwards else (at, old, new)
+            old, new = leg.history.edit(leg.position, number)
+            if old and new:
+                yield (at, new, old) if leg.is_backwards else (at, old, new)
 
 
 def _own_names(change: Change) -> set[str]:

@@ -57,8 +57,8 @@ def converts(old: str, new: str, sides: Sides, *, is_result: bool = False) -> bo
     if sides.types.same(old, new) or (is_arithmetic(old, sides.old) and is_arithmetic(new, sides.new)):
         return True
     was, now = (
-        _plain(sides.types.renamed(resolved(old, sides.old)), sides.new),
-        _plain(resolved(new, sides.new), sides.new),
+        _plain(sides.types.renamed(resolved(old, sides.old)), sides),
+        _plain(resolved(new, sides.new), sides),
     )
     given, wanted = (now, was) if is_result else (was, now)
     if not (given.endswith("*") and wanted.endswith("*")):
@@ -71,11 +71,10 @@ def converts(old: str, new: str, sides: Sides, *, is_result: bool = False) -> bo
     return not drops_const and (given == wanted or "void" in (given, wanted))
 
 
-def _plain(spelling: str, snapshot: Snapshot) -> str:
+def _plain(spelling: str, sides: Sides) -> str:
     """Arrays as the pointers that they decay to, and each record by one name."""
 
-    def by_name(tagged: re.Match[str]) -> str:
-        return next((each.name for each in snapshot.records.values() if each.tag == tagged[1]), tagged[1])
-
-    spelling = without_keywords(re.sub(r"(?:struct|union) (\w+)", by_name, spelling))
+    spelling = without_keywords(
+        re.sub(r"(?:struct|union) (\w+)", lambda tag: sides.new_tags.get(tag[1], tag[1]), spelling)
+    )
     return re.sub(r"(?<=\*) ?(?:const|restrict)$", "", re.sub(r" ?\[\d*]$", " *", spelling))

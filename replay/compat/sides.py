@@ -37,6 +37,11 @@ class Sides:
                 found |= enum.sizes
         return tuple(found) or ("",)
 
+    @cached_property
+    def new_tags(self) -> dict[str, str]:
+        """The name of the record or enum that each tag stands for."""
+        return {each.tag: each.name for each in (*self.new.records.values(), *self.new.enums.values())}
+
     def old_name(self, owner: Key) -> str:
         kind, name = owner
         return name if name in self.old.table(kind) else self._former.get(owner, name)

@@ -37,8 +37,7 @@ def _is_declared(name: str, snapshot: Snapshot) -> bool:
 
 def _type_is_lost(before: Record | Enum, sides: Sides) -> bool:
     new = sides.new
-    tags = (each.tag for each in (*new.records.values(), *new.enums.values()))
-    if before.tag and before.tag not in tags and before.tag not in new.macros:
+    if before.tag and before.tag not in sides.new_tags and before.tag not in new.macros:
         return True
     if before.name in sides.old.typedefs and not _is_declared(before.name, new):
         return True
