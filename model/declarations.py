@@ -121,6 +121,8 @@ class Enum(Declaration, frozen=True):
     variants: dict[str, dict[str, int]] = {}
     """All values, for each target on which some differ. MSVC reading bit 31 as a sign is no difference."""
     foreign: bool = False
+    aliases: dict[str, str] = {}
+    """For each enumerator that is written as `B = A`, where `A` is of this enum: that name."""
 
     @property
     def values(self) -> dict[str, int]:

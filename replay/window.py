@@ -149,9 +149,6 @@ class Judge:
 
     def _miscounts(self, call: Mention, name: str, depth: int) -> Iterator[tuple[Positions, str]]:
         lives = self._presence.lives(name)
-        functions = union(when for when, entity in lives if isinstance(entity, Function))
-        # A header that defines a function under a generated macro's name has undefined the macro.
-        lives = [(when & ~functions if isinstance(e, Macro) and e.origin else when, e) for when, e in lives]
         macros = union(when for when, entity in lives if isinstance(entity, Macro))
         for when, entity in lives:
             if isinstance(entity, Macro) and entity.alias and depth < _MOST_ALIASES:

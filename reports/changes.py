@@ -1,5 +1,6 @@
 """Changes as lines of text."""
 
+import re
 from collections import Counter
 
 from ..model import Change
@@ -20,19 +21,27 @@ def consequence_summary(change: Change) -> str:
         elif alike[0].verb in ("added", "removed", "renamed") and alike[0].noun != "member":
             continue
         elif not (change.verb == "carved" and alike[0].noun == "member" and alike[0].verb in ("changed", "removed")):
-            parts += [f"{_near(each, change)} {each.summary}" for each in alike]
+            parts += [_consequence(each, change) for each in alike]
     return "; ".join(parts)
 
 
-def _near(consequence: Change, cause: Change) -> str:
-    return consequence.subject.removeprefix(cause.owner[1] + ".")
+def _consequence(change: Change, cause: Change) -> str:
+    near = change.subject.removeprefix(cause.owner[1] + ".")
+    is_declaration = change.noun == "member" and change.verb in ("added", "removed", "changed")
+    names_itself = is_declaration and near in re.findall(r"\w+", change.summary)
+    facts = change.new or {}
+    where = _where(change, len(facts.get("sizes") or facts.get("bit_offsets") or ())) if change.targets else ""
+    return f"{'' if names_itself else near + ' '}{change.summary}{where}"
+
+
+def _where(change: Change, all_targets: int) -> str:
+    return f" (on {target_names(change.targets)})" if 0 < len(change.targets) < all_targets else ""
 
 
 def change_sentence(change: Change, all_targets: int = 0) -> str:
     """`all_targets` is how many targets there are; a change that is on fewer names them."""
     inferred = " (inferred)" if change.verb == "renamed" else ""
-    only = f" (on {target_names(change.targets)})" if 0 < len(change.targets) < all_targets else ""
-    return f"{change.subject}: {change.summary}{inferred}{only}"
+    return f"{change.subject}: {change.summary}{inferred}{_where(change, all_targets)}"
 
 
 def change_lines(change: Change, indent: str = "  ", all_targets: int = 0) -> list[str]:

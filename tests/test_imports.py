@@ -28,7 +28,9 @@ def test_imports_point_one_way(folder):
     assert imported <= MAY_IMPORT[folder]
 
 
-@pytest.mark.parametrize("query", ["show latest nir_def", "log nir_def", "decode latest 1", "compat 24.0 24.1", "run 24.0"])
+@pytest.mark.parametrize(
+    "query", ["show latest nir_def", "log nir_def", "decode latest 1", "compat 24.0 24.1", "run 24.0"]
+)
 def test_a_query_loads_neither_git_nor_clang(query):
     code = "import sys; from nir_replay.commands.main import main; main(); print(*sys.modules, file=sys.stderr)"
     done = subprocess.run([sys.executable, "-c", code, *query.split()], capture_output=True, text=True)

@@ -126,8 +126,8 @@ class Walker:
         is_unsigned = _scalar(clang.canonical(clang.enum_integer_type(cursor)).kind) == "unsigned"
         names = tuple(map(clang.spelling, enumerators))
         numbers = tuple(map(clang.unsigned_value if is_unsigned else clang.signed_value, enumerators))
-        sizes = {self._target: size}
-        return [Enum(self.name_of(cursor), _tag(cursor), names, numbers, sizes, {}, self._is_foreign(cursor))]
+        sizes, aliases = {self._target: size}, _aliases(enumerators, names, numbers)
+        return [Enum(self.name_of(cursor), _tag(cursor), names, numbers, sizes, {}, self._is_foreign(cursor), aliases)]
 
     def _record(self, cursor: Cursor) -> list[Entity]:
         type_ = clang.type_of(cursor)
@@ -222,6 +222,23 @@ def _tag(cursor: Cursor) -> str:
 
 def _enumerators(cursor: Cursor) -> list[Cursor]:
     return [each for each in clang.children(cursor) if each.kind == CursorKind.ENUMERATOR]
+
+
+def _aliases(enumerators: Sequence[Cursor], names: Sequence[str], numbers: Sequence[int]) -> dict[str, str]:
+    first_with: dict[int, int] = {}
+    repeats = [at for at, number in enumerate(numbers) if first_with.setdefault(number, at) != at]
+    own = frozenset(names if repeats else ())
+    return {names[at]: other for at in repeats if (other := _sole_name(enumerators[at])) in own}
+
+
+def _sole_name(cursor: Cursor) -> str:
+    """The name that is all of this cursor's initializer, if one is."""
+    for child in clang.children(cursor):
+        if child.kind == CursorKind.NAME:
+            return clang.spelling(child)
+        if child.kind in (CursorKind.IMPLICIT_CAST, CursorKind.PARENTHESES):
+            return _sole_name(child)
+    return ""
 
 
 def declared_names(cursors: Sequence[Cursor], defined: Sequence[Cursor]) -> tuple[set[str], set[str]]:

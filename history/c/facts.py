@@ -159,7 +159,7 @@ class FactReader:
         is_pass = (
             isinstance(entity, Function)
             and entity.parameters[:1] == (self._reading.pass_subject,)
-            and entity.returns in ("bool", "void")
+            and (entity.returns in ("bool", "void") or entity.returns.endswith("_progress"))
             and self._is_pass_name(entity.name)
         )
         return replace(entity, is_pass=True) if is_pass else entity

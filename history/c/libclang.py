@@ -26,6 +26,9 @@ class CursorKind(IntEnum):
     FUNCTION = 8
     VARIABLE = 9
     TYPEDEF = 20
+    IMPLICIT_CAST = 100
+    NAME = 101
+    PARENTHESES = 111
 
 
 class TypeKind(IntEnum):

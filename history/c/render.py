@@ -141,8 +141,9 @@ class Renderer:
         self._defined.add(entity.name)
         if isinstance(entity, Enum):
             values = entity.variants.get(self._target, entity.values)
+            aliases = {} if self._target in entity.variants else entity.aliases
             attribute = _PACKED if entity.sizes[self._target] < 4 else ""
-            body = ", ".join(f"{name} = {literal(value)}" for name, value in values.items())
+            body = ", ".join(f"{name} = {aliases.get(name) or literal(value)}" for name, value in values.items())
         else:
             layout = entity.layouts[self._target]
             is_pinned = entity.attributed or any(member.attributed for member in entity.members)

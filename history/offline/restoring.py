@@ -123,7 +123,7 @@ class Restorer:
                 value, lost = self._value(self._enumerators[name], part.anchors[0])
                 return f"{name} = {value}", part.uses + lost
             case Role.TABLE if name in snapshot.enums:
-                values = snapshot.enums[name].values.items()
+                values = (snapshot.enums[name].values | snapshot.enums[name].aliases).items()
                 text = " ".join(f"{each} = {value}," for each, value in values if f"{name}.{each}" not in self._written)
                 return text, self._tables.get(part.traits[0], ())
             case Role.OPEN:

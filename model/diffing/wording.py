@@ -30,10 +30,10 @@ def outline(entity: Declared) -> str:
     """A declaration in a few words."""
     match entity:
         case Record():
-            size = next((f" of {layout.size} bytes" for layout in entity.layouts.values()), "")
-            return ("union" if entity.is_union else "struct") + size
+            sizes = (f" of {layout.size} byte{'s' * (layout.size != 1)}" for layout in entity.layouts.values())
+            return ("union" if entity.is_union else "struct") + next(sizes, "")
         case Enum():
-            return f"{len(entity.names)} values"
+            return f"{len(entity.names)} value{'s' * (len(entity.names) != 1)}"
         case Function():
             return entity.signature
         case Macro(arity=None):

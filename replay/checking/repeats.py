@@ -1,7 +1,4 @@
-"""Finds the enumerators that repeat a value and are not known, or named, as aliases.
-
-An enum's initializers are not kept, so `B = A` and `B = 3` look alike: only names and places tell.
-"""
+"""Finds the enumerators that repeat a value and are not written, listed or named as aliases."""
 
 import re
 from collections.abc import Iterator
@@ -30,11 +27,12 @@ def repeats(enum: Enum, view: View) -> Iterator[Repeat]:
     last_with = {number: at for at, number in enumerate(enum.numbers)}
     if len(last_with) == len(enum.numbers):
         return
-    is_alias, counts = matcher(view.checks.enumerator_aliases), sentinels(enum)
+    is_listed, counts = matcher(view.checks.enumerator_aliases), sentinels(enum)
     holders: dict[int, int] = {}
     for at, number in enumerate(enum.numbers):
         name = enum.names[at]
-        if (last_with[number] == at and number not in holders) or name in counts or is_alias(name):
+        is_alone = last_with[number] == at and number not in holders
+        if is_alone or name in counts or name in enum.aliases or is_listed(name):
             continue
         if number in holders and not _is_named_as_alias(enum, at, holders[number]):
             yield Repeat(at, holders[number])

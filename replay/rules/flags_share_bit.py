@@ -7,7 +7,7 @@ from ..checking.rule import Problem, rule
 from ..checking.view import View
 
 
-@rule("flags-share-bit", "error", "enum", advice="give it a free bit, or list it in `enumerator_aliases`")
+@rule("flags-share-bit", "error", "enum", advice="give it a free bit or, if it is an alias, write `B = A`")
 def check(enum: Enum, view: View) -> Iterator[Problem]:
     """No two flags share a bit.
 
@@ -15,7 +15,7 @@ def check(enum: Enum, view: View) -> Iterator[Problem]:
     name for several whole flags is fine, and aliases are left alone as in `duplicate-enumerator`. A flag that is
     one more than the flag before it has probably lost its initializer, which is a warning.
 
-    Give it a free bit. If it is meant, list it in `enumerator_aliases`.
+    Give it a free bit. If it is meant, write it as `B = A`, or list it in `enumerator_aliases`.
     """
     if not is_flags(enum):
         return
