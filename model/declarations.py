@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import ClassVar, Literal
 
 from msgspec import Struct
@@ -13,6 +14,11 @@ Kind = Literal[
 ]  # fmt: skip
 
 _FILLER = re.compile(r"_*(pad|padding|unused|reserved|rsvd|spare|gap|filler|dummy)(_?\d+|_bits|_)?", re.IGNORECASE)
+
+
+@lru_cache(maxsize=1 << 14)
+def _names_a_filler(path: str) -> bool:
+    return bool(_FILLER.fullmatch(path.rpartition(".")[2]))
 
 
 class Value(Struct, frozen=True, array_like=True, gc=False):
@@ -55,7 +61,7 @@ class Member(Value, frozen=True):
     @property
     def is_container(self) -> bool:
         """Whether its type is an unnamed struct or union, whose members follow it."""
-        return self.type.partition("[")[0] in ("struct", "union")
+        return self.type in ("struct", "union") or self.type.startswith(("struct[", "union["))
 
     @property
     def is_union(self) -> bool:
@@ -64,7 +70,7 @@ class Member(Value, frozen=True):
     @property
     def is_filler(self) -> bool:
         """Whether it only takes up room: `_pad`, `reserved2`, a bit-field with no name."""
-        return not self.is_container if self.is_anonymous else bool(_FILLER.fullmatch(self.leaf))
+        return not self.is_container if self.name[-1] == ">" else _names_a_filler(self.name)
 
     @property
     def declaration(self) -> str:

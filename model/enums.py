@@ -1,12 +1,14 @@
 """What an enum's shape tells: which names only count the others, and whether the values are flags."""
 
 import re
+from functools import lru_cache
 
 from .declarations import Enum
 
 _SENTINEL = re.compile(
     r"(?:^|_)(?:count|max|num|nr|last|end|total)(?:_|$)|(?:^|_)force_?(?:u?int|dword|32|size)", re.IGNORECASE
 )
+_may_count = lru_cache(maxsize=1 << 12)(_SENTINEL.search)
 _TAIL = 4
 
 
@@ -18,8 +20,8 @@ def sentinels(enum: Enum) -> frozenset[str]:
     for at in reversed(range(max(len(enum.names) - _TAIL, 1), len(enum.names))):
         name, number = enum.names[at], enum.numbers[at]
         # `REPEAT_COUNT` is a value if `NUM_INDICES` counts it, and `BLEND_MAX` if there is a `BLEND_MIN`.
-        is_candidate = _SENTINEL.search(name) and not _has_twin(enum, name)
-        is_counted = counted == number + 1 and number not in enum.numbers[:at]
+        is_candidate = _may_count(name) and not _has_twin(enum, name)
+        is_counted = is_candidate and counted == number + 1 and number not in enum.numbers[:at]
         if is_candidate and not is_counted and _marks_the_end(enum, at, is_at_end=is_at_end):
             found.add(name)
             counted = number

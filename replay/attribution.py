@@ -70,12 +70,12 @@ class _Trails:
         self._shifts: dict[tuple[Key, str], dict[str, list[int]]] = {}
         for at, leg in enumerate(legs):
             # Headlines bear the names that their commit left behind.
-            if not leg.is_backwards:
+            if not (is_backwards := leg.is_backwards):
                 self._rename(leg.renames)
             for kind, subject, _ in leg.headlines:
                 noun, _, verb = kind.partition("-")
-                self._note(_name(noun, subject), at, _UNDONE.get(verb, verb) if leg.is_backwards else verb)
-            if leg.is_backwards:
+                self._note(_name(noun, subject), at, _UNDONE.get(verb, verb) if is_backwards else verb)
+            if is_backwards:
                 self._rename(leg.renames)
 
     def _note(self, name: _Name, leg: int, verb: str) -> None:
@@ -88,6 +88,8 @@ class _Trails:
             self._members.setdefault(record, set()).add(member)
 
     def _rename(self, renames: Renames) -> None:
+        if not renames:
+            return
         moves: dict[_Name, _Name] = {}
         for (kind, old), new in renames.items():
             family = _FAMILIES.get(kind, kind)

@@ -74,7 +74,8 @@ class Flattener:
         known_roots, generated, consulted = self._steered
         if roots != known_roots or generated != set(includes.generated) or not self._orders:
             return False
-        if any((includes.version(path) is None) != (blob is None) for path, blob in consulted.items()):
+        now = includes.versions(consulted)
+        if any((new is None) != (old is None) for new, old in zip(now.values(), consulted.values(), strict=True)):
             return False
         for path, (version, old) in list(self._headers.items()):
             if includes.version(path) != version:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -62,6 +62,12 @@ class Includes:
         if path not in self.consulted:
             self.consulted[path] = self.tree.blob(path)
         return self.consulted[path]
+
+    def versions(self, paths: Collection[str]) -> dict[str, str | None]:
+        """Of many paths in the tree at once."""
+        found = dict(zip(paths, map(self.tree.blob, paths), strict=True))
+        self.consulted |= found
+        return found
 
     def content(self, path: str) -> bytes:
         if is_virtual(path):

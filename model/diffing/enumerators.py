@@ -17,10 +17,10 @@ def enum_facts(enum: Enum) -> dict[str, Any]:
 
 def matching_enumerators(old: Enum, new: Enum, renames: Renames) -> dict[str, str]:
     """The new name of each enumerator that is still there, by its old name."""
-    before, after = set(old.names), set(new.names)
+    after = set(new.names)
     kept = {name: name for name in old.names if name in after}
-    for name in sorted(before - after):
-        if (new_name := renames.get(("enumerator", name))) in after and new_name not in before:
+    for name in sorted(set(old.names) - after) if len(kept) < len(old.names) else ():
+        if (new_name := renames.get(("enumerator", name))) in after and new_name not in old.names:
             kept[name] = new_name
     return kept
 
@@ -62,9 +62,8 @@ def enum_changes(old: Enum, new: Enum, renames: Renames) -> list[Change]:
         jumped = set(shifted)
     elif shifted:
         # A new name may sort elsewhere, which is no second cause.
-        ordered = sorted(
-            (name for name in kept if name not in following and kept[name] == name), key=before.__getitem__
-        )
+        ordered = [name for name, now in kept.items() if name == now and name not in following]
+        ordered.sort(key=before.__getitem__)
         jumped = reordered(ordered, sorted(ordered, key=after.__getitem__)).intersection(shifted)
     is_reordered = len(jumped) > _FEW
     if not is_reordered:
@@ -85,8 +84,8 @@ def enum_changes(old: Enum, new: Enum, renames: Renames) -> list[Change]:
     if grown := tuple(target for target, size in new.sizes.items() if old.sizes.get(target, size) != size):
         summary = f"size {old.sizes[grown[0]]} to {new.sizes[grown[0]]}"
         effects.append(Change("enum", "resized", new.name, owner, enum_facts(old), enum_facts(new), summary, (), grown))
-    steady = {was: now for was, now in kept.items() if before[was] == after[now] and was not in counters}
-    if targets := _renumbered_elsewhere(old, new, steady):
+    steady = ((was, now) for was, now in kept.items() if before[was] == after[now] and was not in counters)
+    if old.variants != new.variants and (targets := _renumbered_elsewhere(old, new, dict(steady))):
         was, now = old.variants.get(targets[0], before), new.variants.get(targets[0], after)
         names = [name for name in kept if name in was and was[name] != now.get(kept[name])]
         sides = {name: was[name] for name in names}, {kept[name]: now.get(kept[name]) for name in names}
@@ -101,8 +100,6 @@ def enum_changes(old: Enum, new: Enum, renames: Renames) -> list[Change]:
 
 def _renumbered_elsewhere(old: Enum, new: Enum, steady: dict[str, str]) -> tuple[str, ...]:
     """The targets on which a value changes that stays the same on the first."""
-    if old.variants == new.variants:
-        return ()
     sides = ((t, old.variants.get(t, old.values), new.variants.get(t, new.values)) for t in new.sizes if t in old.sizes)
     return tuple(
         target

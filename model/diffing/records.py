@@ -1,9 +1,10 @@
 """Says what happened to a record's members, with the shifts hung on their causes."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from ..change import Change, Verb
-from ..declarations import Record
+from ..declarations import Layout, Record
 from ..renames import Renames, TypeNames
 from .names import reordered
 
@@ -164,7 +165,13 @@ class _Comparison:
     def _shifts(self, explained: set[str]) -> list[tuple[float, Change]]:
         """The kept members that lie elsewhere, or have another size though their type reads the same."""
         found: list[tuple[float, Change]] = []
-        for was, now in self.kept.items():
+        old_numbers, new_numbers = (
+            _numbers(old for _, old, _ in self.layouts),
+            _numbers(new for _, _, new in self.layouts),
+        )
+        for was, now in self.kept.items() if self.layouts else ():
+            if old_numbers[was] == new_numbers[now]:
+                continue
             before, after = self.old.members[was], self.new.members[now]
             moved = self._moved(was, now)
             if (
@@ -187,6 +194,11 @@ class _Comparison:
         _, old, new = differing[0]
         summary = f"size {old.size} to {new.size}" if old.size != new.size else f"alignment {old.align} to {new.align}"
         return self._of_record("resized", summary, tuple(target for target, _, _ in differing))
+
+
+def _numbers(layouts: Iterable[Layout]) -> list[tuple[int, ...]]:
+    """Each member's offsets and sizes on all targets."""
+    return list(zip(*(row for layout in layouts for row in (layout.offsets, layout.sizes)), strict=True))
 
 
 def _lies_in(record: Record, at: int, containers: set[int]) -> bool:

@@ -1,7 +1,8 @@
 """Finds the fields that a profile binds to enums, and the values that reach each."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache, partial
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from ...model import Enum, Record
@@ -12,6 +13,7 @@ from .runs import path
 from .view import View
 
 BindingKey = Literal["field_enums", "mask_enums", "opcode_fields"]
+_name_of = attrgetter("name")
 
 
 class Slot(NamedTuple):
@@ -55,14 +57,11 @@ def values_of(enum: Enum) -> dict[str, int]:
 
 def bound_slots(record: Record, view: View, key: BindingKey) -> Iterator[Slot | Unchecked]:
     table: Bindings = getattr(view.checks, key)
-    # A user's entry comes after the built-in ones, and wins over a pattern that covers the same field.
-    patterns = {
-        at: pattern
-        for pattern in _by_record(tuple(table)).get(record.name, ())
-        for at in members_matching(record, pattern)
-        if not record.members[at].is_container
-    }
-    for at, pattern in patterns.items():
+    pattern_for = _pattern_finders(tuple(table)).get(record.name)
+    patterns = map(pattern_for, map(_name_of, record.members)) if pattern_for else ()
+    for at, pattern in enumerate(patterns):
+        if not pattern or record.members[at].is_container:
+            continue
         given = table[pattern]
         binding = Binding(enum=given) if isinstance(given, str) else given
         enum = next(filter(None, map(view.enum, binding.enums)), None)
@@ -78,17 +77,25 @@ def bound_slots(record: Record, view: View, key: BindingKey) -> Iterator[Slot | 
 
 
 @lru_cache(maxsize=16)
-def _by_record(fields: tuple[str, ...]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
+def _pattern_finders(fields: tuple[str, ...]) -> dict[str, Callable[[str], str]]:
+    """By record: what gives the entry that covers a member's name, or ""."""
+    entries: dict[str, list[str]] = {}
     for field in fields:
-        found.setdefault(field.partition(".")[0], []).append(field)
-    return found
+        entries.setdefault(field.partition(".")[0], []).append(field)
+    return {record: cache(partial(_last_covering, each)) for record, each in entries.items()}
+
+
+def _last_covering(fields: list[str], member: str) -> str:
+    """A user's entry comes after the built-in ones, and wins over a pattern that covers the same field."""
+    return next((field for field in reversed(fields) if matcher((field.partition(".")[2],))(member)), "")
 
 
 def members_matching(record: Record, pattern: str) -> list[int]:
     name, _, member = pattern.partition(".")
+    if name != record.name:
+        return []
     matches = matcher((member,))
-    return [at for at, each in enumerate(record.members) if matches(each.name)] if name == record.name else []
+    return [at for at, each in enumerate(record.members) if matches(each.name)]
 
 
 def typed_slots(record: Record, view: View) -> Iterator[Slot]:

@@ -24,9 +24,9 @@ class Repeat(NamedTuple):
 
 
 def repeats(enum: Enum, view: View) -> Iterator[Repeat]:
-    last_with = {number: at for at, number in enumerate(enum.numbers)}
-    if len(last_with) == len(enum.numbers):
+    if len(set(enum.numbers)) + len(enum.aliases) == len(enum.numbers):
         return
+    last_with = {number: at for at, number in enumerate(enum.numbers)}
     is_listed, counts = matcher(view.checks.enumerator_aliases), sentinels(enum)
     holders: dict[int, int] = {}
     for at, number in enumerate(enum.numbers):

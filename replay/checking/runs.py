@@ -56,15 +56,17 @@ def is_union(record: Record, container: int) -> bool:
 
 def runs(record: Record, layout: Layout) -> list[Run]:
     found: list[Run] = []
-    for container, inside in children(record, layout).items():
-        current: Run | None = None
-        for at in () if is_union(record, container) else inside:
-            if not record.members[at].width:
-                current = None
-            elif current:
-                current.places.append(at)
-            else:
-                found.append(current := Run(record, layout, [at]))
+    current: dict[int, Run | None] = {}
+    for at, member in enumerate(record.members):
+        if layout.offsets[at] < 0:
+            continue
+        if not member.width:
+            current[member.parent] = None
+        elif run := current.get(member.parent):
+            run.places.append(at)
+        elif not is_union(record, member.parent):
+            found.append(run := Run(record, layout, [at]))
+            current[member.parent] = run
     return found
 
 
@@ -101,7 +103,7 @@ def field_text(member: Member) -> str:
 def have_equal_members(record: Record, first: Layout, second: Layout) -> bool:
     """Whether each member takes as many bits in both, wherever it lies."""
     sizes = zip(record.members, first.sizes, second.sizes, strict=True)
-    return all(member.is_container or ours == theirs for member, ours, theirs in sizes)
+    return first.sizes == second.sizes or all(ours == theirs or each.is_container for each, ours, theirs in sizes)
 
 
 def distinct_layouts(record: Record) -> Iterable[tuple[Layout, tuple[str, ...]]]:

@@ -23,6 +23,8 @@ def check(record: Record, view: View) -> Iterator[Problem]:
 
     def of_layout(layout: Layout) -> Iterator[Problem]:
         splits = [(run, *pair) for run in runs(record, layout) for pair in splitting_members(run).items()]
+        if not splits:
+            return
         # With several splits, or on a target with other pointers, a different size has other causes too.
         alike = [each.size for each in record.layouts.values() if have_equal_members(record, layout, each)]
         usual_size = word.bits // 8 if word else min(alike) if len(splits) == 1 else layout.size
