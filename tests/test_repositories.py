@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import tarfile
+import threading
 
 import pytest
 
@@ -213,3 +214,18 @@ def test_two_runs_at_once_share_the_cache(cli, repo, commits):
     assert [run.wait() for run in [start_index(repo), start_index(repo)]] == [0, 0]
     assert index(cli, repo)["commits_read"] == 0
     assert logged(cli, repo.path, commits) == EXPECTED
+
+
+def test_a_run_waits_for_another_that_is_writing(cli, repo, commits, monkeypatch):
+    store = cache.StepCache.store
+
+    def store_while_locked(self, digests):
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        other = sqlite3.connect(self.path, check_same_thread=False)
+        other.execute("BEGIN EXCLUSIVE")
+        threading.Timer(0.3, other.close).start()
+        return store(self, digests)
+
+    monkeypatch.setattr(cache.StepCache, "store", store_while_locked)
+    assert index(cli, repo)["commits_read"] == 4
+    assert index(cli, repo)["commits_read"] == 0

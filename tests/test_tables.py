@@ -108,3 +108,12 @@ def test_a_table_is_confined_and_then_undecided(tmp_path, monkeypatch, code):
     assert "the table cannot be read" in snapshot.unread["nir_opcodes.py"].reason
     assert "leaked" not in repr(list(snapshot))
     assert not (tmp_path / "written").exists()
+
+
+@pytest.mark.parametrize(
+    ("code", "said"), [("while True: pass", "time limit exceeded"), ("hog = 'x' * (300 << 20)", "memory limit")]
+)
+def test_a_table_is_told_which_limit_it_passed(monkeypatch, code, said):
+    monkeypatch.setattr(sandbox, "MAX_SECONDS", 0.3)
+    with pytest.raises(sandbox.TableError, match=said):
+        sandbox.run_table(code, "1")
