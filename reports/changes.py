@@ -7,6 +7,7 @@ from ..model import Change
 from .text import counted, target_names, wrap
 
 _LISTED = 3
+_DECLARING = ("member-added", "member-removed", "member-changed")
 
 
 def consequence_summary(change: Change) -> str:
@@ -27,11 +28,12 @@ def consequence_summary(change: Change) -> str:
 
 def _consequence(change: Change, cause: Change) -> str:
     near = change.subject.removeprefix(cause.owner[1] + ".")
-    is_declaration = change.noun == "member" and change.verb in ("added", "removed", "changed")
-    names_itself = is_declaration and near in re.findall(r"\w+", change.summary)
+    holder, _, leaf = near.rpartition(".")
+    is_declaration = change.kind in _DECLARING and leaf in re.findall(r"\w+", change.summary)
+    start = f"{near} " if not is_declaration else f"in {holder}, " if holder else ""
     facts = change.new or {}
     where = _where(change, len(facts.get("sizes") or facts.get("bit_offsets") or ())) if change.targets else ""
-    return f"{'' if names_itself else near + ' '}{change.summary}{where}"
+    return start + change.summary + where
 
 
 def _where(change: Change, all_targets: int) -> str:
