@@ -9,8 +9,10 @@ advantage: one target, one compilation for each commit, and exported and generat
 import argparse
 import json
 import shlex
+import sys
 import tempfile
 from pathlib import Path
+from statistics import fmean
 
 from measuring import NIR_REPLAY, measure
 from tabulate import tabulate
@@ -36,27 +38,32 @@ def peer_costs(project: Project, commits: list[str], header: str | None, folder:
     flags = [*search_flags(reading), *define_arguments(reading, reading.targets[0]), "-D_GNU_SOURCE", "-w"]
     compile_ = ["gcc", "-g", "-fno-eliminate-unused-debug-types", "-pipe", "-c", "unit.c", "-o", "new.o", *flags]
     pipelines = {
-        "gcc": compile_,
         "pahole": ["sh", "-c", "pahole -a -A new.o > new.txt && { diff old.txt new.txt; mv new.txt old.txt; }"],
         "abidiff": ["abidiff", "--non-reachable-types", "--no-default-suppression", "old.o", "new.o"],
     }
-    totals = dict.fromkeys(pipelines, 0.0)
+    seconds: dict[str, list[float]] = {name: [] for name in pipelines}
     (folder / "old.txt").touch()
-    for at, commit in enumerate(commits):
+    for commit in commits:
         tree = project.clone().tree(commit, reading.folders)
         reader.read(tree)
         generated = headers_for_code(reader.generated, Includes(tree, reading)) if reader.generated.folder else {}
         includes = write_out(reader, tree, generated, folder)
         # abidiff refuses an object with no symbol.
         (folder / "unit.c").write_text((f'#include "{header}"\n' if header else includes) + "int anchor;\n")
-        for name, command in pipelines.items():
-            cost = measure(command, folder) if at or name != "abidiff" else None
-            if cost and cost.status & (3 if name == "abidiff" else -1):
+        compiled = measure(compile_, folder)
+        if compiled.status:
+            print(f"gcc fails at {commit}; the peers' means leave it out", file=sys.stderr)
+            continue
+        for name, command in pipelines.items() if (folder / "old.o").exists() else ():
+            cost = measure(command, folder)
+            # abidiff's higher bits only say that something changed.
+            if cost.status & (3 if name == "abidiff" else -1):
                 raise SystemExit(f"{shlex.join(command)} failed at {commit}")
-            totals[name] += cost.cpu if cost and at else 0
+            seconds[name].append(compiled.cpu + cost.cpu)
         (folder / "new.o").replace(folder / "old.o")
-    count = len(commits) - 1
-    return (totals["gcc"] + totals["pahole"]) / count, (totals["gcc"] + totals["abidiff"]) / count
+    if not seconds["pahole"]:
+        raise SystemExit(f"gcc compiles fewer than two commits from {commits[0]} on")
+    return fmean(seconds["pahole"]), fmean(seconds["abidiff"])
 
 
 def main() -> None:
