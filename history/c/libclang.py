@@ -40,10 +40,8 @@ class TypeKind(IntEnum):
     POINTER = 101
     RECORD = 105
     ENUM = 106
-    PROTOTYPE = 111
     CONSTANT_ARRAY = 112
     INCOMPLETE_ARRAY = 114
-    ELABORATED = 119
 
 
 class Cursor(ctypes.Structure):

@@ -25,12 +25,6 @@ class Verdict(Struct, frozen=True):
     culprits: dict[tuple[str, str], tuple[str, ...]] = {}
     """The targets on which each breaking change or consequence breaks, by its kind and subject."""
 
-    def targets_of(self, change: Change) -> tuple[str, ...]:
-        """Where a change breaks this contract, itself or through what follows from it."""
-        found = (self.culprits.get((each.kind, each.subject), ()) for each in change.walk())
-        broken = {target for targets in found for target in targets}
-        return tuple(target for target in self.targets if target in broken)
-
 
 class Compatibility(Struct, frozen=True):
     source: Verdict
