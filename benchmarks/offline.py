@@ -51,9 +51,9 @@ def replay(repository: Repository, positions: Sequence[int]) -> list[Result]:
 
 def _replay_one(repository: Repository, history: History, position: int) -> Result:
     commit = history.entries[position].commit
-    text = repository.run("show", "--first-parent", commit, stdout_as_string=False, strip_newline_in_stdout=False)
+    text = repository.run("show", "--first-parent", commit, strip_newline_in_stdout=False)
     try:
-        (patch,) = read_patches(bytes(text), commit[:11]).patches
+        (patch,) = read_patches(text.encode(errors="surrogateescape"), commit[:11]).patches
         found = find_base(patch, history)
         if found is None:
             return Result(commit, "no base", [])
