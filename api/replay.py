@@ -31,7 +31,8 @@ def replay(project: Project, range_text: str = "latest") -> Replayed:
     """Applies every step of `A..B`, or all up to a version, and checks every rule at every version."""
     start, end = version_range(project, range_text)
     is_line = end.commit is not None and (start is None or start.commit is not None)
-    route = _along_commits(project, start, end) if is_line else _direct(project, start, end)
+    names_start = range_text.find("..") > 0
+    route = _along_commits(project, start, end, names_start=names_start) if is_line else _direct(project, start, end)
     checks = end.profile.checks
     engine = Engine(route.start, checks)
     for step in route.steps:
@@ -64,10 +65,13 @@ def replay(project: Project, range_text: str = "latest") -> Replayed:
     )
 
 
-def _along_commits(project: Project, start: Version | None, end: Version) -> _Route:
+def _along_commits(project: Project, start: Version | None, end: Version, *, names_start: bool) -> _Route:
     since = start and start.commit
     history, last = project.locate(end, since)
     before = project.locate(start, since)[1] if start else -1
+    if names_start and not start and end.commit and not project.names.last_recorded(end.commit):
+        # An import's commits are all of the range; the recorded ones that it is taken to follow are not.
+        before += sum(project.recorded_position(entry.commit) is not None for entry in history.entries)
     # The recorded history costs nothing to read, so findings are traced back through all of it.
     first = -1 if project.is_recorded else before
     return _Route(

@@ -229,3 +229,20 @@ def test_a_run_waits_for_another_that_is_writing(cli, repo, commits, monkeypatch
     monkeypatch.setattr(cache.StepCache, "store", store_while_locked)
     assert index(cli, repo)["commits_read"] == 4
     assert index(cli, repo)["commits_read"] == 0
+
+
+def test_a_range_from_a_release_that_the_clone_lacks_says_so(cli, make_repo):
+    imported = make_repo()
+    imported.commit({"src/compiler/nir/nir.h": "struct nir_toy { int a; };\n"})
+    result = cli("check", "24.0..main", "--repo", imported.path)
+    assert result.status == 2
+    assert "the clone does not have 24.0" in result.err
+
+
+def test_a_range_up_to_an_import_holds_only_the_imports_commits(cli, make_repo, mesa_repo):
+    imported = make_repo()
+    objects = imported.git("-C", mesa_repo, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+    imported.write({".git/objects/info/alternates": objects + "\n"})
+    root = imported.git("commit-tree", "-m", "import", "bc8a5c07522^^{tree}")
+    tip = imported.git("commit-tree", "-m", "a flag", "-p", root, "bc8a5c07522^{tree}")
+    assert cli("replay", f"20.2..{tip}", "--repo", imported.path, "--format", "json").json()["steps"] == 1
