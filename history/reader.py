@@ -4,7 +4,7 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from ..model.declarations import Entity, File, Key, Source, Unread
 from ..model.reading import Reading
@@ -119,9 +119,8 @@ class Reader:
             if not is_virtual(path):
                 is_serializer = path in self._matches[self.reading.serializers]
                 yield File(path, files.version(path) or "", self._scan(files, path)[0] if is_serializer else "")
-        lists = [(posixpath.basename(path), self._scan(files, path)[1]) for path in build_files]
-        for name in map(posixpath.basename, self._matches[self.reading.build_sources]) if lists else ():
-            yield Source(name, tuple(build for build, listed in lists if name not in listed))
+        if lists := tuple((posixpath.basename(path), self._scan(files, path)[1]) for path in build_files):
+            yield from _sources(tuple(self._matches[self.reading.build_sources]), lists)
 
     def _scan(self, files: Includes, path: str) -> tuple[str, frozenset[str]]:
         blob = files.version(path) or ""
@@ -129,6 +128,12 @@ class Reader:
             content = files.content(path)
             self._by_blob[blob] = (code_digest(content), listed_names(content))
         return self._by_blob[blob]
+
+
+@lru_cache(maxsize=1)
+def _sources(paths: tuple[str, ...], lists: tuple[tuple[str, frozenset[str]], ...]) -> list[Source]:
+    names = map(posixpath.basename, paths)
+    return [Source(name, tuple(build for build, listed in lists if name not in listed)) for name in names]
 
 
 def _refill(table: dict[Key, Entity], entities: Iterable[Entity]) -> set[Key]:

@@ -125,7 +125,22 @@ def test_an_error_leaves_the_rest_decided(read_c):
 
 HOLDER = '#include "b.h"\nstruct s { char c; t held; };\n'
 X_MACRO = 'enum e {\n#define X(n) e_##n,\n#include "list.def"\n#undef X\ne_count };\nstruct s { char c[e_count]; };\n'
+ENUM_USERS = "struct s { char c; e held; };\nstruct t { struct s s; char by_sign[(e)-1 < 0 ? 1 : 2]; };\n"
 SEQUENCES = {
+    "an enum's type changes with its values, or stays": [
+        f"typedef enum {head}{{ {values} }} e;\n{ENUM_USERS}struct u {{ char n[B + 1]; }};"
+        for head, values in (
+            ("", "A, B"),
+            ("", "A, C, B"),
+            ("", "A = -1, B"),
+            ("", "A, B, C = 1ull << 40"),
+            ("", "A, B"),
+            ("__attribute__((packed)) ", "A, B"),
+        )
+    ],
+    "an enumerator becomes a macro on one target": [
+        f"#ifdef _WIN32\n#define {macro} Z\n#endif\nenum e {{ A, B }};" for macro in ("Y", "B", "Y")
+    ],
     "a foreign type grows": [
         {"a.h": HOLDER, "other/b.h": f"typedef struct {{ {t} x; }} t;"} for t in ("int", "double")
     ],
@@ -162,3 +177,8 @@ def test_reading_on_equals_reading_afresh(versions):
         edits = reader.read(tree(files))
         assert any(edit.key[0] != "file" for edit in edits)
         assert reader.snapshot == read_snapshot(READING, tree(files))
+
+
+def test_one_text_of_an_enum_can_have_other_names_on_another_target(read_c):
+    enum = read_c("#ifdef _WIN32\n#define B Z\n#endif\nenum e { A, B };").enums["e"]
+    assert (enum.values, enum.variants) == ({"A": 0, "B": 1}, {MSVC: {"A": 0, "Z": 1}})

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...model.declarations import Entity, Enum, Function, Layout, Member, Record, Typedef, Variable
 from . import libclang as clang
+from .bare_enums import Enumerators
 from .libclang import Cursor, CursorKind, Type, TypeKind
 
 _RECORDS = (CursorKind.STRUCT, CursorKind.UNION)
@@ -62,10 +63,12 @@ class Walker:
         target: str,
         beside: Callable[[Cursor], Sequence[Cursor]],
         is_foreign: Callable[[Cursor], bool],
+        enumerators_of: Callable[[Cursor], Enumerators],
     ) -> None:
         self._target = target
         self._beside = beside
         self._is_foreign = is_foreign
+        self._enumerators_of = enumerators_of
         self._types: dict[int, _TypeFacts] = {}
         self._spellings: dict[int, str] = {}
         self._names: dict[int, str] = {}
@@ -98,6 +101,14 @@ class Walker:
                 self._defined[cursor.node] = self._record(cursor) if self.name_of(cursor) else []
         return self._defined[cursor.node]
 
+    def declared_names(self, cursors: Sequence[Cursor], defined: Sequence[Cursor]) -> tuple[set[str], set[str]]:
+        """The types, and the other names, that these cursors declare; `defined` are their `definitions`."""
+        types = {clang.spelling(each) for each in cursors if each.kind == CursorKind.TYPEDEF}
+        types |= {clang.spelling(each) for each in defined if not clang.is_unnamed(each)}
+        others = {clang.spelling(each) for each in cursors if each.kind in (CursorKind.FUNCTION, CursorKind.VARIABLE)}
+        enums = (each for each in defined if each.kind == CursorKind.ENUM)
+        return types, others.union(*(self._enumerators_of(each).names for each in enums))
+
     def name_of(self, cursor: Cursor) -> str:
         if cursor.node not in self._names:
             self._names[cursor.node] = self._find_name(cursor)
@@ -110,8 +121,8 @@ class Walker:
                 return clang.spelling(other)
         if not clang.is_unnamed(cursor):
             return clang.spelling(cursor)
-        enumerators = _enumerators(cursor) if cursor.kind == CursorKind.ENUM else ()
-        return f"<enum {clang.spelling(enumerators[0])}>" if enumerators else ""
+        names = self._enumerators_of(cursor).names if cursor.kind == CursorKind.ENUM else ()
+        return f"<enum {names[0]}>" if names else ""
 
     def _spell(self, type_: Type) -> str:
         if type_.node not in self._spellings:
@@ -119,14 +130,11 @@ class Walker:
         return self._spellings[type_.node]
 
     def _enum(self, cursor: Cursor) -> list[Entity]:
-        enumerators = _enumerators(cursor)
+        names, numbers, aliases = self._enumerators_of(cursor)
         size = clang.size_of(clang.type_of(cursor))
-        if size < 0 or not enumerators:
+        if size < 0 or not names:
             raise UnsizedError
-        is_unsigned = _scalar(clang.canonical(clang.enum_integer_type(cursor)).kind) == "unsigned"
-        names = tuple(map(clang.spelling, enumerators))
-        numbers = tuple(map(clang.unsigned_value if is_unsigned else clang.signed_value, enumerators))
-        sizes, aliases = {self._target: size}, _aliases(enumerators, names, numbers)
+        sizes = {self._target: size}
         return [Enum(self.name_of(cursor), _tag(cursor), names, numbers, sizes, {}, self._is_foreign(cursor), aliases)]
 
     def _record(self, cursor: Cursor) -> list[Entity]:
@@ -220,8 +228,12 @@ def _tag(cursor: Cursor) -> str:
     return clang.spelling(cursor) if clang.has_tag(cursor) else ""
 
 
-def _enumerators(cursor: Cursor) -> list[Cursor]:
-    return [each for each in clang.children(cursor) if each.kind == CursorKind.ENUMERATOR]
+def read_enumerators(enum: Cursor) -> Enumerators:
+    cursors = [each for each in clang.children(enum) if each.kind == CursorKind.ENUMERATOR]
+    is_unsigned = _scalar(clang.canonical(clang.enum_integer_type(enum)).kind) == "unsigned"
+    names = tuple(map(clang.spelling, cursors))
+    numbers = tuple(map(clang.unsigned_value if is_unsigned else clang.signed_value, cursors))
+    return Enumerators(names, numbers, _aliases(cursors, names, numbers))
 
 
 def _aliases(enumerators: Sequence[Cursor], names: Sequence[str], numbers: Sequence[int]) -> dict[str, str]:
@@ -239,14 +251,3 @@ def _sole_name(cursor: Cursor) -> str:
         if child.kind in (CursorKind.IMPLICIT_CAST, CursorKind.PARENTHESES):
             return _sole_name(child)
     return ""
-
-
-def declared_names(cursors: Sequence[Cursor], defined: Sequence[Cursor]) -> tuple[set[str], set[str]]:
-    """The types, and the other names, that these cursors declare; `defined` are their `definitions`."""
-    types = {clang.spelling(each) for each in cursors if each.kind == CursorKind.TYPEDEF}
-    types |= {clang.spelling(each) for each in defined if not clang.is_unnamed(each)}
-    others = {clang.spelling(each) for each in cursors if each.kind in (CursorKind.FUNCTION, CursorKind.VARIABLE)}
-    for enum in defined:
-        if enum.kind == CursorKind.ENUM:
-            others.update(map(clang.spelling, _enumerators(enum)))
-    return types, others

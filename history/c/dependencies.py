@@ -1,8 +1,9 @@
 """Which chunks need which, judged by the names that they mention. It errs on the side of more."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from functools import lru_cache
 
+from .bare_enums import type_shape
 from .chunks import Chunk
 from .facts import Facts, may_have_value
 
@@ -13,6 +14,8 @@ class Dependencies:
     def __init__(self) -> None:
         self.facts: dict[Chunk, Facts] = {}
         self._declarers: dict[str, set[Chunk]] = {}
+        self._macros: set[Chunk] = set()
+        self._pasters: set[str] | None = None
         self._pieces: dict[Chunk, frozenset[str]] | None = None
 
     def declared_by(self, chunk: Chunk) -> Collection[str]:
@@ -21,6 +24,9 @@ class Dependencies:
     def put(self, chunk: Chunk, facts: Facts) -> None:
         self.drop(chunk)
         self.facts[chunk] = facts
+        if chunk.macro:
+            self._macros.add(chunk)
+            self._pasters = None
         for name in facts.names:
             self._declarers.setdefault(name, set()).add(chunk)
 
@@ -28,6 +34,9 @@ class Dependencies:
         for name in self.declared_by(chunk):
             self._declarers[name].discard(chunk)
         self.facts.pop(chunk, None)
+        if chunk.macro:
+            self._macros.discard(chunk)
+            self._pasters = None
         if self._pieces is not None:
             self._pieces.pop(chunk, None)
 
@@ -40,20 +49,19 @@ class Dependencies:
         new_macros = [chunk for chunk in unknown if chunk.macro]
         needed = {*chunks, *unknown}
         # A macro's body means nothing until it is used, and only one with a value is.
-        pending = [chunk for chunk in needed if not chunk.macro or may_have_value(chunk)]
-        names: set[str] = set()
-        pastes = False
+        pending = {chunk for chunk in needed if not chunk.macro or may_have_value(chunk)}
+        followed: set[Chunk] = set()
+        reached: set[Chunk] = set()
         while pending:
-            mentioned = set[str]().union(*(chunk.names for chunk in pending)) - names
-            names |= mentioned
-            pending = [each for name in mentioned for each in self._declarers.get(name, ())]
-            pending += [chunk for chunk in new_macros if chunk.macro in mentioned]
-            pastes = pastes or any(chunk.macro and "##" in chunk.text for chunk in pending)
-            needed.update(pending)
-        if pastes:
+            followed |= pending
+            mentioned = set[str]().union(*(chunk.names for chunk in pending))
+            reached.update(*filter(None, map(self._declarers.get, mentioned)))
+            reached.update(chunk for chunk in new_macros if chunk.macro in mentioned)
+            pending = reached - followed
+        if any(chunk.macro and "##" in chunk.text for chunk in reached):
             # A pasted name may be any macro. Any other that is missing shows as an error.
-            needed.update(chunk for chunk in self.facts if chunk.macro)
-        return needed
+            needed |= self._macros
+        return needed | reached
 
     def mentioning(self, names: set[str]) -> set[Chunk]:
         """The chunks that may hold one of these names once macros are expanded."""
@@ -64,7 +72,12 @@ class Dependencies:
             found |= more
         return found
 
-    def built_on(self, chunks: Iterable[Chunk]) -> set[Chunk]:
+    def shape(self, chunk: Chunk) -> Hashable | None:
+        """For an enum whose values can change while its type stays: something that changes with the type."""
+        facts = self.facts.get(chunk)
+        return type_shape(chunk, facts.types, facts.entities.values()) if facts else None
+
+    def built_on(self, chunks: Iterable[Chunk], *, shapes_stay: bool = False) -> set[Chunk]:
         """The chunks whose facts may change with the content of these."""
         found: set[Chunk] = set()
         pending = [chunk for chunk in chunks if chunk in self.facts and not self.facts[chunk].only_signatures]
@@ -74,10 +87,13 @@ class Dependencies:
         while pending:
             types = set[str]().union(*(self.facts[chunk].types for chunk in pending))
             values = set[str]().union(*(self.facts[chunk].names for chunk in pending)) - types
+            if shapes_stay:
+                types = set[str]().union(*(self.facts[chunk].types for chunk in pending if not self.shape(chunk)))
             more = self._pasting(types | values)
             if values:
                 more.update(chunk for chunk in candidates if not values.isdisjoint(chunk.names))
-            more.update(chunk for chunk in candidates if not types.isdisjoint(chunk.names_by_value))
+            if types:
+                more.update(chunk for chunk in candidates if not types.isdisjoint(chunk.names_by_value))
             pending = [chunk for chunk in more - found if not self.facts[chunk].only_signatures]
             found |= more
         return found
@@ -86,16 +102,19 @@ class Dependencies:
         """Work out, for those of these chunks that paste names together, the pieces that they have."""
         if self._pieces is None:
             return
-        pasting = {chunk.macro for chunk in self.facts if chunk.macro and "##" in chunk.text}
-        macros = [chunk for chunk in self.facts if chunk.macro]
-        while more := {m.macro for m in macros if m.macro not in pasting and not pasting.isdisjoint(m.names)}:
-            pasting |= more
         for chunk in chunks:
-            if not pasting.isdisjoint(chunk.names) and (not chunk.macro or may_have_value(chunk)):
+            if not self._pasting_macros().isdisjoint(chunk.names) and (not chunk.macro or may_have_value(chunk)):
                 pieces = chunk.names
                 while (wider := self._with_macros(pieces)) != pieces:
                     pieces = wider
                 self._pieces[chunk] = pieces
+
+    def _pasting_macros(self) -> set[str]:
+        if self._pasters is None:
+            self._pasters = pasters = {chunk.macro for chunk in self._macros if "##" in chunk.text}
+            while more := {chunk.macro for chunk in self._macros if not pasters.isdisjoint(chunk.names)} - pasters:
+                pasters |= more
+        return self._pasters
 
     def _with_macros(self, names: frozenset[str]) -> frozenset[str]:
         declarers = (chunk for name in names for chunk in self._declarers.get(name, ()))

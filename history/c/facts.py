@@ -10,8 +10,9 @@ from ...model.declarations import Entity, Enum, Function, Key, Macro
 from ...model.reading import Reading
 from ..tree import glob_pattern
 from . import libclang
-from .chunks import Chunk
-from .cursors import UnsizedError, Walker, declared_names, definitions
+from .bare_enums import Enumerators, follow_from_text
+from .chunks import Chunk, names_in
+from .cursors import UnsizedError, Walker, definitions, read_enumerators
 from .flatten import define_arguments
 from .libclang import Cursor, CursorKind
 from .targets import merge
@@ -63,6 +64,7 @@ class FactReader:
         self._is_ours = is_ours
         self._is_serializer = glob_pattern(reading.serializers).match
         self._is_pass_name = re.compile(reading.pass_names).match
+        self._by_text: dict[Chunk, Enumerators] = {}
 
     def has_public_names(self, chunk: Chunk) -> bool:
         """Whether its macros and functions count; a serializer adds only its types."""
@@ -96,11 +98,22 @@ class FactReader:
             chunk = chunk_of(cursor)
             return chunk is None or not self._is_ours(chunk.path)
 
-        with libclang.parse(source, target, define_arguments(self._reading, target)) as unit:
+        arguments = define_arguments(self._reading, target)
+        macros = {chunk.macro for chunk in chunks} | names_in(" ".join(each[2:] for each in arguments))
+        errors: dict[Chunk, str] = {}
+        walked: dict[int, Enumerators] = {}
+
+        def enumerators_of(enum: Cursor) -> Enumerators:
+            if enum.node not in walked:
+                chunk = chunk_of(enum)
+                is_plain = chunk and chunk not in errors and macros.isdisjoint(chunk.names)
+                walked[enum.node] = self._enumerators(enum, chunk) if chunk and is_plain else read_enumerators(enum)
+            return walked[enum.node]
+
+        with libclang.parse(source, target, arguments) as unit:
             cursors: dict[Chunk | None, list[Cursor]] = {}
             for cursor in unit.declarations():
                 cursors.setdefault(chunk_of(cursor), []).append(cursor)
-            errors: dict[Chunk, str] = {}
             bad_lines: set[int] = set()
             for _, line, message in unit.errors():
                 bad_lines.add(line)
@@ -108,7 +121,7 @@ class FactReader:
                     continue
                 if chunk := at_line[min(line, len(at_line) - 1)]:
                     errors.setdefault(chunk, message)
-            walker = Walker(target, lambda cursor: cursors.get(chunk_of(cursor), ()), is_foreign)
+            walker = Walker(target, lambda cursor: cursors.get(chunk_of(cursor), ()), is_foreign, enumerators_of)
             for chunk in dict.fromkeys(each for each in chunks if each in wanted):
                 facts = found.setdefault(chunk, Facts())
                 try:
@@ -125,6 +138,14 @@ class FactReader:
             if chunk in wanted and not found[chunk].error:
                 found[chunk].error = f"{message} (for {target})"
 
+    def _enumerators(self, enum: Cursor, chunk: Chunk) -> Enumerators:
+        if chunk in self._by_text:
+            return self._by_text[chunk]
+        enumerators = read_enumerators(enum)
+        if follow_from_text(chunk, enumerators):
+            self._by_text[chunk] = enumerators
+        return enumerators
+
     def _collect(
         self, chunk: Chunk, cursors: Sequence[Cursor], walker: Walker, facts: Facts, *, is_first: bool
     ) -> None:
@@ -136,7 +157,7 @@ class FactReader:
         defined = list(definitions(cursors))
         is_ours = self._is_ours(chunk.path)
         if is_first or (not is_ours and defined):
-            types, others = declared_names(cursors, defined)
+            types, others = walker.declared_names(cursors, defined)
             facts.types |= types
             facts.names |= types | others
         if is_first:

@@ -4,7 +4,7 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Collection, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from ...model.reading import Reading
@@ -23,6 +23,11 @@ def libc_headers() -> dict[str, str]:
 
 def is_virtual(path: str) -> bool:
     return path.startswith((GENERATED, STAND_IN))
+
+
+@lru_cache(maxsize=1 << 12)
+def _candidates(name: str, folders: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(filter(is_inside, (posixpath.normpath(posixpath.join(folder, name)) for folder in folders)))
 
 
 class Includes:
@@ -49,9 +54,8 @@ class Includes:
         if name in self._reading.stand_ins:
             return STAND_IN + name
         beside = (posixpath.dirname(includer),) if found[1] and not is_virtual(includer) else ()
-        for folder in (*beside, *self._reading.include_dirs):
-            path = posixpath.normpath(posixpath.join(folder, name))
-            if is_inside(path) and self.version(path) is not None:
+        for path in _candidates(name, beside) + _candidates(name, self._reading.include_dirs):
+            if self.version(path) is not None:
                 return path
         return STAND_IN + name if name in libc_headers() else None
 

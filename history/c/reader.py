@@ -94,11 +94,15 @@ class DeclarationReader:
             gone.difference_update(order)
         names_before = [_names(known, run) for run, _ in replacements]
         dirty = removed | added | known.mentioning({chunk.macro for chunk in removed | added if chunk.macro})
-        dirty |= known.built_on(dirty)
+        # An enum seldom changes its size with its values, so the records that hold it wait until that is known.
+        dirty |= known.built_on(dirty, shapes_stay=True)
+        shapes = {shape: known.facts[chunk].types for chunk in dirty if (shape := known.shape(chunk))}
         self._store(gone, {})
         appeared = self._reread(dirty - gone)
         if appeared is None:
             return False
+        reshaped = shapes.keys() - map(known.shape, dirty)
+        appeared.update(*(shapes[shape] for shape in reshaped))
         # A name that came, went or moved can break or mend whatever mentions it, functions too.
         for before, (_, come) in zip(names_before, replacements, strict=True):
             appeared |= before ^ _names(known, come)

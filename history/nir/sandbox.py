@@ -12,9 +12,10 @@ MAX_MEMORY = 256 << 20
 
 # The sandbox has no `globals()` and no base classes, and the oldest tables are Python 2.
 _PRELUDE = "xrange = range; _made_globals = {}\n"
-_GLOBALS = re.compile(r"\bglobals\(\)")
-_OBJECT_BASE = re.compile(r"^(class \w+)\(object\)", re.MULTILINE)
-_CONSTANT = re.compile(r"\b[A-Z][A-Z0-9_]+\b")
+# Each pattern begins with a literal, which is many times quicker to search for.
+_GLOBALS = re.compile(r"globals\(\)(?<!\wglobals\(\))")
+_OBJECT_BASE = re.compile(r"(\nclass \w+)\(object\)")
+_INDEX_CALL = re.compile(r"\nindex\(([^()]*)\)[^\n]*")
 
 
 class TableError(Exception):
@@ -30,7 +31,7 @@ def _pool() -> Monty:
 
 def run_table(source: str, result: str) -> Any:
     """The value of the expression `result` once `source` has run."""
-    code = _PRELUDE + _stand_in_for_globals(_OBJECT_BASE.sub(r"\1", source)) + f"\n{result}"
+    code = _stand_in_for_globals(_OBJECT_BASE.sub(r"\1", _PRELUDE + source)) + f"\n{result}"
     try:
         with _pool().checkout(limits={"max_feed_duration_secs": MAX_SECONDS, "max_memory": MAX_MEMORY}) as box:
             return box.feed_run(code, print_callback=lambda _stream, _text: None)
@@ -40,12 +41,10 @@ def run_table(source: str, result: str) -> Any:
 
 def _stand_in_for_globals(source: str) -> str:
     """After each top-level call that names a string, bind the global that the call may have made."""
-    if not _GLOBALS.search(source):
-        return source
-    used = set(_CONSTANT.findall(source))
+    source, count = _GLOBALS.subn("_made_globals", source)
 
     def bind(call: re.Match[str]) -> str:
-        names = [name.upper() for name in re.findall(r"""["'](\w+)["']""", call[1]) if name.upper() in used]
+        names = [name.upper() for name in re.findall(r"""["']([A-Za-z]\w*)["']""", call[1])]
         return call[0] + "".join(f"\nif {name!r} in _made_globals: {name} = _made_globals[{name!r}]" for name in names)
 
-    return re.sub(r"^index\(([^()]*)\)[^\n]*", bind, _GLOBALS.sub("_made_globals", source), flags=re.MULTILINE)
+    return _INDEX_CALL.sub(bind, source) if count else source
