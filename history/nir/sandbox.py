@@ -3,9 +3,10 @@
 import atexit
 import re
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic_monty import Monty, MontyError
+if TYPE_CHECKING:
+    from pydantic_monty import Monty
 
 MAX_SECONDS = 10
 MAX_MEMORY = 256 << 20
@@ -23,7 +24,9 @@ class TableError(Exception):
 
 
 @cache
-def _pool() -> Monty:
+def _pool() -> "Monty":
+    from pydantic_monty import Monty
+
     pool = Monty(max_processes=2, request_timeout=2 * MAX_SECONDS).__enter__()
     atexit.register(pool.__exit__)
     return pool
@@ -31,6 +34,8 @@ def _pool() -> Monty:
 
 def run_table(source: str, result: str) -> Any:
     """The value of the expression `result` once `source` has run."""
+    from pydantic_monty import MontyError
+
     code = _stand_in_for_globals(_OBJECT_BASE.sub(r"\1", _PRELUDE + source)) + f"\n{result}"
     try:
         with _pool().checkout(limits={"max_feed_duration_secs": MAX_SECONDS, "max_memory": MAX_MEMORY}) as box:
