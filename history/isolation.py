@@ -58,7 +58,9 @@ def deadline() -> Generator[None]:
 
 @contextmanager
 def _pool(workers: int) -> Generator[ProcessPoolExecutor]:
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    # The sandbox's threads do not survive a fork, so a child of a process that has used it would wait for ever.
+    may_fork = sys.platform == "linux" and "pydantic_monty" not in sys.modules
+    context = multiprocessing.get_context("fork" if may_fork else "spawn")
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, context, initializer=_become_worker)
     try:

@@ -10,6 +10,7 @@ from nir_replay.api import Project
 from nir_replay.api.verify import verify
 from nir_replay.history.catalog import release_branched
 from nir_replay.history.indexing import read_snapshot
+from nir_replay.history.isolation import isolated
 from nir_replay.history.profiles import DATA
 from nir_replay.history.recorded import recorded_catalog
 from nir_replay.model import Snapshot
@@ -86,7 +87,8 @@ def test_replaying_equals_reading_afresh(mesa_repo):
     project, catalog = Project(mesa_repo), recorded_catalog()
     for place in random.Random(2).sample(range(len(catalog)), 200):
         version = project.version(catalog.commit(place))
-        assert version.snapshot.edits_to(read_snapshot(project.reading, version.tree)) == (), version.title
+        afresh = isolated(read_snapshot, project.reading, version.tree)
+        assert version.snapshot.edits_to(afresh) == (), version.title
 
 
 def test_the_record_is_made_anew_byte_for_byte(cli, mesa_repo, tmp_path):

@@ -1,5 +1,8 @@
 """NIR's tables and what is generated from them, on an invented miniature."""
 
+import subprocess
+import sys
+
 import pytest
 
 from nir_replay.history.indexing import read_snapshot
@@ -117,3 +120,15 @@ def test_a_table_is_told_which_limit_it_passed(monkeypatch, code, said):
     monkeypatch.setattr(sandbox, "MAX_SECONDS", 0.3)
     with pytest.raises(sandbox.TableError, match=said):
         sandbox.run_table(code, "1")
+
+
+def test_a_worker_can_run_a_table_after_its_parent_has():
+    program = """
+from nir_replay.history.isolation import isolated
+from nir_replay.history.nir.sandbox import run_table
+print(run_table("a = 1", "a"), isolated(run_table, "a = 2", "a"))
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60).stdout.split() == [
+        b"1",
+        b"2",
+    ]
