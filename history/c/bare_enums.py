@@ -24,7 +24,7 @@ def follow_from_text(chunk: Chunk, enumerators: Enumerators) -> bool:
     return bool(
         found
         and _ONLY_SUMS.fullmatch(found[2])
-        and chunk.names - {found[1], found[3]} == set(enumerators.names)
+        and chunk.names - {found[1], found[3]} == frozenset(enumerators.names)
         and all(0 <= number < _SMALLEST_INT_LIMIT for number in enumerators.numbers)
     )
 
