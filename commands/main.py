@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from ..model.errors import NirReplayError
-from ..reports.text import printable, width
+from ..reports.text import printable
 from .status import Status
 
 COMMANDS = {
@@ -96,7 +96,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # A run is short and makes few cycles; looking for them would take a third of its time.
         gc.set_threshold(1_000_000, 50, 100)
         atexit.register(gc.freeze)
-    width.cache_clear()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

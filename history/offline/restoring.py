@@ -69,9 +69,6 @@ class Restorer:
         rows: list[Row] = []
         unsure: list[bool] = []
         for line in lines:
-            if not line.parts:
-                rows.append(Row(line, "", False, (), True in unsure))
-                continue
             texts, hidden = [""], list[Part]()
             for part in line.parts:
                 role = part.role
