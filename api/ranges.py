@@ -19,8 +19,8 @@ def version_range(project: Project, text: str) -> tuple[Version | None, Version]
         if places[0] is not None and places[1] is not None:
             if places[0] > places[1]:
                 raise NirReplayError(f"{start.title} comes after {tip.title}; write the older version first")
-        elif not project.clone().resolve(start.commit):
-            raise NirReplayError(f"the clone does not have {start.title}; fetch it, or compare the two with diff")
+        elif lacking := [each for each in (start, tip) if not project.clone().resolve(each.commit or "")]:
+            raise NirReplayError(f"the clone does not have {lacking[0].title}; fetch it, or compare the two with diff")
         elif (base := project.clone().line(tip.commit, start.commit)[:1]) and (
             parent := project.clone().parent(base[0].hash)
         ):

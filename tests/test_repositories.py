@@ -231,10 +231,11 @@ def test_a_run_waits_for_another_that_is_writing(cli, repo, commits, monkeypatch
     assert index(cli, repo)["commits_read"] == 0
 
 
-def test_a_range_from_a_release_that_the_clone_lacks_says_so(cli, make_repo):
+@pytest.mark.parametrize("commits", ["24.0..main", "main..24.0"])
+def test_a_range_with_a_release_that_the_clone_lacks_says_so(cli, make_repo, commits):
     imported = make_repo()
     imported.commit({"src/compiler/nir/nir.h": "struct nir_toy { int a; };\n"})
-    result = cli("check", "24.0..main", "--repo", imported.path)
+    result = cli("check", commits, "--repo", imported.path)
     assert result.status == 2
     assert "the clone does not have 24.0" in result.err
 
