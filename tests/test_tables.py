@@ -128,7 +128,5 @@ from nir_replay.history.isolation import isolated
 from nir_replay.history.nir.sandbox import run_table
 print(run_table("a = 1", "a"), isolated(run_table, "a = 2", "a"))
 """
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60).stdout.split() == [
-        b"1",
-        b"2",
-    ]
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert done.stdout.split() == [b"1", b"2"]

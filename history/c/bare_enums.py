@@ -33,7 +33,9 @@ def type_shape(chunk: Chunk, types: Collection[str], entities: Iterable[Entity])
     """If the chunk is one bare enum of ours: all that code which only names its type can see of it."""
     enum = next((each for each in entities if isinstance(each, Enum)), None)
     # A record carries a copy of each foreign enum that it holds, values and all.
-    found = enum and not enum.foreign and not enum.variants and _BARE.fullmatch(chunk.text)
-    if not (enum and found) or {found[1], found[3]} - {""} != set(types):
+    if enum is None or enum.foreign or enum.variants:
+        return None
+    found = _BARE.fullmatch(chunk.text)
+    if not found or {found[1], found[3]} - {""} != set(types):
         return None
     return found[1], found[3], chunk.text.startswith("typedef"), tuple(enum.sizes.items()), min(enum.numbers) < 0

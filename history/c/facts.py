@@ -106,8 +106,10 @@ class FactReader:
         def enumerators_of(enum: Cursor) -> Enumerators:
             if enum.node not in walked:
                 chunk = chunk_of(enum)
-                is_plain = chunk and chunk not in errors and macros.isdisjoint(chunk.names)
-                walked[enum.node] = self._enumerators(enum, chunk) if chunk and is_plain else read_enumerators(enum)
+                if chunk and chunk not in errors and macros.isdisjoint(chunk.names):
+                    walked[enum.node] = self._remembered_enumerators(enum, chunk)
+                else:
+                    walked[enum.node] = read_enumerators(enum)
             return walked[enum.node]
 
         with libclang.parse(source, target, arguments) as unit:
@@ -138,7 +140,7 @@ class FactReader:
             if chunk in wanted and not found[chunk].error:
                 found[chunk].error = f"{message} (for {target})"
 
-    def _enumerators(self, enum: Cursor, chunk: Chunk) -> Enumerators:
+    def _remembered_enumerators(self, enum: Cursor, chunk: Chunk) -> Enumerators:
         if chunk in self._by_text:
             return self._by_text[chunk]
         enumerators = read_enumerators(enum)
